@@ -1,0 +1,76 @@
+//! Why a stream cannot be read. No message quotes a value, since any may be a secret.
+
+use crate::source::Source;
+use crate::{MAX_BYTES, MAX_DEPTH, MAX_VALUES, Position};
+
+/// A stream that cannot be read. It displays the cause alone; the caller adds file and position.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{cause}")]
+pub struct Error {
+    /// The line, from 1.
+    pub line: usize,
+    /// The column in characters, from 1.
+    pub column: usize,
+    cause: Cause,
+}
+
+impl Error {
+    pub(crate) fn new(position: Position, cause: Cause) -> Self {
+        Self { line: position.line, column: position.column, cause }
+    }
+
+    /// Whether the input is past a limit, and not malformed.
+    pub fn is_limit(&self) -> bool {
+        matches!(self.cause, Cause::TooLarge | Cause::TooManyValues | Cause::TooDeep | Cause::AliasBomb)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Cause {
+    #[error("invalid YAML: {0}")]
+    Yaml(String),
+    #[error("invalid JSON: {0}")]
+    Json(String),
+    #[error("duplicate key {key}, first set on line {first}")]
+    DuplicateKey { key: String, first: usize },
+    #[error("a key must be a string, a number or a boolean")]
+    BadKey,
+    #[error("the value of a merge key (<<) must be a mapping or a list of mappings")]
+    BadMerge,
+    #[error("an alias stands inside the value that it names")]
+    AliasCycle,
+    #[error("JSON has no infinity or NaN; quote the value to make it a string")]
+    NotFinite,
+    #[error("the value does not fit its tag !!{0}")]
+    WrongTag(String),
+    #[error("the input is larger than the limit of {} MiB; split it", MAX_BYTES >> 20)]
+    TooLarge,
+    #[error("the input has more than the limit of {MAX_VALUES} values; split it")]
+    TooManyValues,
+    #[error("values nest deeper than the limit of {MAX_DEPTH} levels")]
+    TooDeep,
+    #[error("aliases expand past the limit of 32 MiB plus twice the input's size")]
+    AliasBomb,
+}
+
+/// An [`Error`] whose places are still byte offsets.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    pub offset: usize,
+    pub cause: Cause,
+}
+
+impl Cause {
+    pub(crate) fn at(self, offset: usize) -> Fault {
+        Fault { offset, cause: self }
+    }
+}
+
+impl Fault {
+    pub(crate) fn locate(mut self, source: &Source) -> Error {
+        if let Cause::DuplicateKey { first, .. } = &mut self.cause {
+            *first = source.position(*first).line;
+        }
+        Error::new(source.position(self.offset), self.cause)
+    }
+}

@@ -1,0 +1,87 @@
+//! Reads YAML and JSON as kubectl does, and remembers where each value was written.
+//!
+//! ```
+//! let stream = lockstep_manifest::parse(b"spec:\n  paused: yes\n  mode: 0644\n")?;
+//! let manifest = &stream.documents()[0];
+//! assert_eq!(manifest.json(), r#"{"spec":{"paused":true,"mode":420}}"#);
+//! let position = manifest.locate(&"spec.mode".parse().unwrap());
+//! assert_eq!((position.line, position.column), (3, 3));
+//! # Ok::<(), lockstep_manifest::Error>(())
+//! ```
+//!
+//! Parser events go straight to JSON text and a table of 20 bytes a value. No tree is built.
+
+mod builder;
+mod error;
+mod json;
+mod manifest;
+mod merge;
+mod scalar;
+mod source;
+mod table;
+mod yaml;
+
+use std::sync::Arc;
+
+pub use error::Error;
+pub use manifest::Manifest;
+pub use source::Position;
+
+use builder::Builder;
+use error::{Cause, Fault};
+use manifest::Shared;
+use source::Source;
+use table::Table;
+
+/// The most bytes in one stream.
+pub const MAX_BYTES: usize = 96 << 20;
+/// The most values in one stream, with aliases expanded.
+pub const MAX_VALUES: usize = 8_000_000;
+/// The deepest nesting. It leaves room below [`lockstep_diff::MAX_DEPTH`] for a request's envelope.
+pub const MAX_DEPTH: usize = 100;
+
+/// The documents of one file.
+#[derive(Clone, Debug)]
+pub struct Stream {
+    documents: Vec<Manifest>,
+}
+
+impl Stream {
+    /// The documents in source order, without the empty ones.
+    pub fn documents(&self) -> &[Manifest] {
+        &self.documents
+    }
+}
+
+/// Reads YAML documents or a stream of JSON values, in UTF-8 or UTF-16.
+pub fn parse(bytes: &[u8]) -> Result<Stream, Error> {
+    parse_owned(bytes.get(..=MAX_BYTES).unwrap_or(bytes).to_vec())
+}
+
+/// Like [`parse`], without a copy of the input.
+pub fn parse_owned(bytes: Vec<u8>) -> Result<Stream, Error> {
+    if bytes.len() > MAX_BYTES {
+        return Err(Error::new(Position { line: 1, column: 1 }, Cause::TooLarge));
+    }
+    let source = Source::decode(bytes);
+    match read(source.text()) {
+        Ok(table) => Ok(Stream { documents: Manifest::documents(&Arc::new(Shared { source, table })) }),
+        Err(fault) => Err(fault.locate(&source)),
+    }
+}
+
+/// Text that opens with a brace is JSON or, failing that, YAML in flow style.
+fn read(text: &str) -> Result<Table, Fault> {
+    let as_yaml = || yaml::read(text, Builder::new(text.len()));
+    if !text.trim_start().starts_with('{') {
+        return as_yaml();
+    }
+    match json::check(text) {
+        Ok(()) => json::read(text, Builder::new(text.len())),
+        // The reader that got further was the right one.
+        Err(json) => as_yaml().map_err(|yaml| match yaml.cause {
+            Cause::Yaml(_) if yaml.offset <= json.offset => json,
+            _ => yaml,
+        }),
+    }
+}

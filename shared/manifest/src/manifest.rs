@@ -1,0 +1,70 @@
+//! One document, as JSON that knows its source.
+
+use std::sync::Arc;
+
+use lockstep_diff::{Path, Step};
+
+use crate::Position;
+use crate::source::Source;
+use crate::table::{Cursor, Table, push_string};
+
+/// What the documents of one stream share.
+pub(crate) struct Shared {
+    pub source: Source,
+    pub table: Table,
+}
+
+/// One document of a [`Stream`](crate::Stream), or a value inside one. A clone shares the text.
+#[derive(Clone)]
+pub struct Manifest {
+    shared: Arc<Shared>,
+    root: Cursor,
+}
+
+impl Manifest {
+    pub(crate) fn documents(shared: &Arc<Shared>) -> Vec<Self> {
+        let tops = shared.table.tops().filter(|at| shared.table.value(*at) != "null");
+        tops.map(|root| Self { shared: Arc::clone(shared), root }).collect()
+    }
+
+    /// Compact JSON, with keys in source order and aliases expanded.
+    pub fn json(&self) -> &str {
+        self.shared.table.value(self.root)
+    }
+
+    /// Where the key or list item at this path is written or, failing that, its nearest ancestor.
+    pub fn locate(&self, path: &Path) -> Position {
+        let at = self.walk(path).last().unwrap_or(self.root);
+        self.shared.source.position(self.shared.table.row(at).start as usize)
+    }
+
+    /// The values on the way along a path, for as far as they exist.
+    fn walk(&self, path: &Path) -> impl Iterator<Item = Cursor> {
+        path.steps().iter().scan(self.root, |at, step| {
+            *at = match step {
+                Step::Key(key) => self.entry(*at, key),
+                Step::Index(index) => self.item_cursors(*at).nth(*index),
+            }?;
+            Some(*at)
+        })
+    }
+
+    fn entry(&self, object: Cursor, key: &str) -> Option<Cursor> {
+        let table = &self.shared.table;
+        let mut quoted = String::with_capacity(key.len() + 2);
+        push_string(&mut quoted, key);
+        table.children(object).find(|child| table.key(*child) == quoted)
+    }
+
+    fn item_cursors(&self, list: Cursor) -> impl Iterator<Item = Cursor> {
+        let is_list = self.shared.table.value(list).starts_with('[');
+        self.shared.table.children(list).take_while(move |_| is_list)
+    }
+}
+
+// Manifests hold secrets, so a debug print gives the size alone.
+impl std::fmt::Debug for Manifest {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "Manifest({} bytes)", self.json().len())
+    }
+}

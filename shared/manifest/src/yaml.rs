@@ -1,0 +1,119 @@
+//! From YAML parser events to a [`Table`].
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, Tag};
+
+use crate::builder::{Builder, Fragment};
+use crate::error::{Cause, Fault};
+use crate::scalar::Scalar;
+use crate::table::Table;
+
+/// The parser's id for a value without an anchor.
+const NO_ANCHOR: usize = 0;
+
+enum Anchored<'a> {
+    /// Kept apart because its alias may be a key.
+    Scalar(Scalar<'a>),
+    Collection(Fragment),
+}
+
+struct Reader<'a> {
+    builder: Builder,
+    anchors: HashMap<usize, Anchored<'a>>,
+    /// The anchor of each open list and mapping.
+    open: Vec<usize>,
+}
+
+pub(crate) fn read(text: &str, builder: Builder) -> Result<Table, Fault> {
+    let mut reader = Reader { builder, anchors: HashMap::new(), open: Vec::new() };
+    for next in Parser::new_from_str_with_options(text, granit_parser::options! { emit_comments: false }) {
+        let (event, span) = next.map_err(|error| syntax(&error))?;
+        reader.event(event, offset(&span.start)..offset(&span.end))?;
+    }
+    Ok(reader.builder.finish())
+}
+
+fn offset(marker: &Marker) -> usize {
+    marker.byte_offset().unwrap_or(marker.index())
+}
+
+fn syntax(error: &ScanError) -> Fault {
+    let cause = match error.kind() {
+        ErrorKind::RecursionLimitExceeded => Cause::TooDeep,
+        // The parser's own message quotes the character.
+        ErrorKind::UnexpectedCharacter { .. } => {
+            Cause::Yaml("this character cannot stand here; quote the value".to_owned())
+        }
+        _ => Cause::Yaml(error.info()),
+    };
+    cause.at(offset(error.marker()))
+}
+
+impl<'a> Reader<'a> {
+    fn event(&mut self, event: Event<'a>, span: Range<usize>) -> Result<(), Fault> {
+        match event {
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                if value == "<<" && is_merge(style, tag.as_deref()) && self.builder.expects_key() {
+                    return self.builder.merge_key(span.start);
+                }
+                let scalar = resolve(value, style, tag.as_deref()).map_err(|cause| cause.at(span.start))?;
+                place(&mut self.builder, &scalar, span)?;
+                if anchor_id != NO_ANCHOR {
+                    self.anchors.insert(anchor_id, Anchored::Scalar(scalar));
+                }
+            }
+            Event::Alias { anchor_id, .. } => match self.anchors.get(&anchor_id) {
+                None => return Err(Cause::AliasCycle.at(span.start)),
+                Some(Anchored::Scalar(scalar)) => {
+                    self.builder.allow_copy_of(scalar, span.start)?;
+                    place(&mut self.builder, scalar, span)?;
+                }
+                Some(_) if self.builder.expects_key() => return Err(Cause::BadKey.at(span.start)),
+                Some(Anchored::Collection(fragment)) => self.builder.paste(fragment, span)?,
+            },
+            Event::MappingStart { anchor_id, .. } | Event::SequenceStart { anchor_id, .. } => {
+                if self.builder.expects_key() {
+                    return Err(Cause::BadKey.at(span.start));
+                }
+                self.builder.open(matches!(event, Event::MappingStart { .. }), span.start)?;
+                self.open.push(anchor_id);
+            }
+            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
+                let written = self.builder.close(span.end)?;
+                if let Some(anchor) = self.open.pop().filter(|anchor| *anchor != NO_ANCHOR) {
+                    self.anchors.insert(anchor, Anchored::Collection(self.builder.copy(written)?));
+                }
+            }
+            Event::DocumentEnd { .. } => self.anchors = HashMap::new(),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn is_merge(style: ScalarStyle, tag: Option<&Tag>) -> bool {
+    tag.map_or(matches!(style, ScalarStyle::Plain { .. }), |tag| yaml_tag(tag).as_deref() == Some("merge"))
+}
+
+fn yaml_tag(tag: &Tag) -> Option<Cow<'_, str>> {
+    tag.suffix_in_namespace("tag:yaml.org,2002:")
+}
+
+fn resolve<'a>(text: Cow<'a, str>, style: ScalarStyle, tag: Option<&Tag>) -> Result<Scalar<'a>, Cause> {
+    match tag {
+        None if matches!(style, ScalarStyle::Plain { .. }) => Ok(Scalar::plain(text)),
+        None => Ok(Scalar::Text(text)),
+        Some(tag) => Scalar::tagged(text, &yaml_tag(tag).unwrap_or_default()),
+    }
+}
+
+fn place(builder: &mut Builder, scalar: &Scalar<'_>, span: Range<usize>) -> Result<(), Fault> {
+    if builder.expects_key() {
+        builder.key(&scalar.as_key().map_err(|cause| cause.at(span.start))?, span.start)
+    } else {
+        builder.scalar(scalar, span)
+    }
+}
