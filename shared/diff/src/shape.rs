@@ -1,11 +1,13 @@
 //! What a comparison must know about a value's type.
 
-use crate::{Kind, Node};
+use serde_json::Value;
+
+use crate::{Kind, Node, Read, normalize};
 
 /// How to compare a value. Shapes are `const` tables, so they cost nothing at start-up.
 ///
 /// Under every shape null equals absent, an empty list equals no list, and key order means nothing.
-/// A value that does not fit its shape is compared as [`Shape::Any`].
+/// A value that does not fit its shape is compared as [`Shape::Any`]; [`Shape::verify`] finds it.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Shape {
@@ -13,6 +15,12 @@ pub enum Shape {
     Any,
     /// Never differs.
     Ignored,
+    /// A string.
+    Text,
+    /// An integer.
+    Int,
+    /// A boolean.
+    Bool,
     /// A Kubernetes quantity: `1000m` equals `1`.
     Quantity,
     /// A Go duration: `240m` equals `4h`.
@@ -33,7 +41,8 @@ pub enum Shape {
 /// A named part of a [`Shape::Struct`] or a [`Shape::Optional`].
 #[derive(Clone, Copy, Debug)]
 pub struct Field {
-    pub(crate) name: &'static str,
+    /// Empty for [`Field::joined`], and `*` for [`Field::others`].
+    name: &'static str,
     pub(crate) shape: Shape,
     default: Option<Scalar>,
 }
@@ -58,17 +67,17 @@ impl Field {
 
     /// A string with a default.
     pub const fn text(name: &'static str, default: &'static str) -> Self {
-        Self { name, shape: Shape::Any, default: Some(Scalar::Text(default)) }
+        Self { name, shape: Shape::Text, default: Some(Scalar::Text(default)) }
     }
 
     /// An integer with a default.
     pub const fn int(name: &'static str, default: i64) -> Self {
-        Self { name, shape: Shape::Any, default: Some(Scalar::Int(default)) }
+        Self { name, shape: Shape::Int, default: Some(Scalar::Int(default)) }
     }
 
     /// A boolean with a default.
     pub const fn bool(name: &'static str, default: bool) -> Self {
-        Self { name, shape: Shape::Any, default: Some(Scalar::Bool(default)) }
+        Self { name, shape: Shape::Bool, default: Some(Scalar::Bool(default)) }
     }
 
     /// A quantity with a default.
@@ -79,6 +88,37 @@ impl Field {
     /// A duration with a default.
     pub const fn duration(name: &'static str, default: &'static str) -> Self {
         Self { shape: Shape::Duration, ..Self::text(name, default) }
+    }
+
+    /// Stands for all of `fields`, so that one table can extend another. Earlier fields win.
+    pub const fn joined(fields: &'static [Field]) -> Self {
+        Self { name: "", shape: Shape::Struct(fields), default: None }
+    }
+
+    /// Stands for every key that no earlier field names.
+    pub const fn others(shape: Shape) -> Self {
+        Self::new("*", shape)
+    }
+
+    /// The field's name.
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The field's shape.
+    pub const fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// The normalised value of `node` as this field: its default where it is absent. An empty default is null.
+    pub fn value(&self, node: &Node<'_>) -> Value {
+        match self.default.filter(|_| !node.exists() || self.is_default(node)) {
+            None => normalize(node, self.shape),
+            Some(Scalar::Text("")) => Value::Null,
+            Some(Scalar::Text(text)) => text.into(),
+            Some(Scalar::Int(int)) => int.into(),
+            Some(Scalar::Bool(bool)) => bool.into(),
+        }
     }
 
     /// Whether `node` spells out the default.
@@ -100,15 +140,44 @@ impl Shape {
         self.field(key).shape
     }
 
+    /// Whether the shape says anything about the value under `key`.
+    pub fn lists(self, key: &str) -> bool {
+        self.listed(key).is_some()
+    }
+
+    /// Fails at the first value, in or on the way to `node`, that does not fit the shape.
+    pub fn verify(self, node: &Node<'_>) -> Read<()> {
+        match self {
+            Self::Any | Self::Ignored => node.is_set().map(drop),
+            Self::Text => node.string().map(drop),
+            Self::Int => node.int().map(drop),
+            Self::Bool => node.bool().map(drop),
+            Self::Quantity => node.quantity().map(drop),
+            Self::Duration => node.duration().map(drop),
+            Self::Struct(_) | Self::Optional(_) | Self::Map(_) => {
+                node.entries()?.iter().try_for_each(|(key, value)| self.of(key).verify(value))
+            }
+            Self::List(item) | Self::Keyed(_, item) => {
+                node.items()?.iter().try_for_each(|value| item.verify(value))
+            }
+        }
+    }
+
     pub(crate) fn field(self, key: &str) -> Field {
-        let listed = match self {
+        self.listed(key).unwrap_or(Field::new("", Self::Any))
+    }
+
+    fn listed(self, key: &str) -> Option<Field> {
+        match self {
             Self::Struct(fields) | Self::Optional(fields) => {
-                fields.iter().find(|field| field.name == key).copied()
+                fields.iter().find_map(|field| match field.name {
+                    "" => field.shape.listed(key),
+                    name => (name == key || name == "*").then_some(*field),
+                })
             }
             Self::Map(value) => Some(Field::new("", *value)),
             _ => None,
-        };
-        listed.unwrap_or(Field::new("", Self::Any))
+        }
     }
 
     pub(crate) fn item(self) -> Shape {

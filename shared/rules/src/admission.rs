@@ -1,0 +1,103 @@
+//! A verdict in the terms of an admission response.
+
+use std::collections::BTreeMap;
+
+use crate::words::clip;
+use crate::{Finding, Severity, Verdict};
+
+/// The API server's advice for one warning, and the total past which it cuts and drops them.
+const WARNING_CHARACTERS: usize = 120;
+const ALL_WARNINGS_CHARACTERS: usize = 4096;
+
+/// What every admission host answers, whatever its envelope.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Admission {
+    /// Whether the request may go on.
+    pub allowed: bool,
+    /// Every denial and error, where there are any.
+    pub message: Option<String>,
+    /// 403 for a denial, 400 for a request that could not be judged.
+    pub code: Option<u16>,
+    /// Denials and warnings alike, since monitor mode drops the message.
+    pub warnings: Vec<String>,
+    /// The rule ids under `deny`, `warn`, `info`, `approved` and `not-checked`.
+    pub audit_annotations: BTreeMap<String, String>,
+}
+
+impl Admission {
+    /// The refusal of a request that could not be judged.
+    pub fn failure(cause: &str) -> Self {
+        let message = format!("lockstep could not evaluate the request: {cause}");
+        Self {
+            allowed: false,
+            code: Some(400),
+            warnings: bounded(vec![message.clone()]),
+            message: Some(message),
+            audit_annotations: BTreeMap::new(),
+        }
+    }
+}
+
+impl From<&Verdict> for Admission {
+    fn from(verdict: &Verdict) -> Self {
+        let errors =
+            || verdict.errors.iter().map(|error| format!("cannot read {}: {}", error.path, error.message));
+        let denials = verdict.findings.iter().filter(|finding| finding.severity == Severity::Deny);
+        let reasons: Vec<String> = errors().chain(denials.map(denial)).collect();
+
+        let alarming = verdict.findings.iter().filter(|finding| finding.severity != Severity::Info);
+        let skipped =
+            verdict.not_checked.iter().filter_map(|skipped| Some((skipped.rule.as_ref()?, &skipped.reason)));
+        let warnings = errors()
+            .chain(
+                alarming
+                    .map(|finding| format!("{}[{}]: {}", finding.severity, finding.rule, finding.message)),
+            )
+            .chain(skipped.map(|(rule, reason)| format!("not checked[{rule}]: {reason}")));
+
+        let allowed = verdict.allowed();
+        Self {
+            allowed,
+            message: (!allowed).then(|| reasons.join("\n")),
+            code: (!allowed).then_some(if verdict.errors.is_empty() { 403 } else { 400 }),
+            warnings: bounded(warnings.collect()),
+            audit_annotations: audit_annotations(verdict),
+        }
+    }
+}
+
+fn denial(finding: &Finding) -> String {
+    let Finding { rule, message, path, consequence, next, .. } = finding;
+    let place = if path.steps().is_empty() { String::new() } else { format!(" ({path})") };
+    format!("[{rule}] {message}{place}. {consequence} Next: {next}")
+}
+
+/// Keeps warnings within what the API server passes on, and says how many did not fit.
+fn bounded(mut warnings: Vec<String>) -> Vec<String> {
+    const MOST: usize = ALL_WARNINGS_CHARACTERS / WARNING_CHARACTERS;
+    if warnings.len() > MOST {
+        let more = warnings.len() - (MOST - 1);
+        warnings.truncate(MOST - 1);
+        warnings.push(format!("and {more} more; `lockstep plan` shows them all"));
+    }
+    // The API server drops a warning that has a control character.
+    warnings.iter().map(|warning| clip(&warning.replace(char::is_control, " "), WARNING_CHARACTERS)).collect()
+}
+
+fn audit_annotations(verdict: &Verdict) -> BTreeMap<String, String> {
+    let findings = verdict.findings.iter();
+    let findings = findings.map(|finding| {
+        (if finding.approved { "approved" } else { finding.severity.as_str() }, &*finding.rule)
+    });
+    let skipped =
+        verdict.not_checked.iter().map(|skipped| ("not-checked", skipped.rule.as_deref().unwrap_or("*")));
+    let mut annotations = BTreeMap::<String, String>::new();
+    for (key, rule) in findings.chain(skipped) {
+        let rules = annotations.entry(key.to_owned()).or_default();
+        if !rules.split(',').any(|listed| listed == rule) {
+            rules.extend([if rules.is_empty() { "" } else { "," }, rule]);
+        }
+    }
+    annotations
+}

@@ -1,0 +1,6 @@
+//! Pod specs, as several kinds embed them.
+
+pub(crate) mod embedded;
+mod gpus;
+
+pub(crate) use gpus::{container_gpus, devices, gpus, listed_gpus};

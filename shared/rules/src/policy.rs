@@ -1,0 +1,190 @@
+//! A set of rules for some kinds, and the steps that every evaluation shares.
+
+use lockstep_diff::{Node, Read};
+
+use crate::approval::{self, Holder};
+use crate::check::Check;
+use crate::draft::Draft;
+use crate::mask::mask;
+use crate::meta::{annotation, api_version, changes_nothing, group_and_version};
+use crate::words::quote;
+use crate::{
+    Finding, Lookup, NotChecked, Operation, PolicySettings, RefusedBy, Request, Restarts, Rule, Setting,
+    Severity, Verdict,
+};
+
+/// The rules for one operator or family of kinds. Each is also one wasm module.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Policy {
+    /// The name in settings files, module names and rule ids.
+    pub name: &'static str,
+    /// What it covers, as one sentence.
+    pub summary: &'static str,
+    /// The kinds that it judges.
+    pub targets: &'static [Target],
+    /// Its own settings, beside `severity` and `exemptUsers`.
+    pub settings: &'static [&'static Setting],
+    pub(crate) rules: &'static [&'static Rule<'static>],
+    pub(crate) lookups: fn(&Request<'_>, &Target) -> Vec<Lookup>,
+    pub(crate) check: fn(&mut Check<'_>) -> Read<()>,
+}
+
+/// A kind that a policy judges.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Target {
+    /// The API group, empty for the core group.
+    pub group: &'static str,
+    /// The versions that the rules can read, oldest first.
+    pub versions: &'static [&'static str],
+    /// The kind.
+    pub kind: &'static str,
+    /// The kind's name in URLs.
+    pub plural: &'static str,
+    /// The operations that have rules.
+    pub operations: &'static [Operation],
+    /// The subresources whose updates have rules.
+    pub subresources: &'static [&'static str],
+}
+
+impl Target {
+    /// The newest `apiVersion`.
+    pub fn api_version(&self) -> String {
+        api_version(self.group, self.versions.last().copied().unwrap_or_default())
+    }
+
+    fn reads(&self, api_version: &str) -> bool {
+        let (group, version) = group_and_version(api_version);
+        group == self.group && self.versions.contains(&version)
+    }
+
+    /// The first `apiVersion` in the request that the rules cannot read.
+    fn unknown_version(&self, request: &Request<'_>) -> Option<String> {
+        let old = request.old.as_ref().filter(|_| request.subresource.is_none());
+        let old = old.and_then(|old| old.get("apiVersion").as_str()).map(String::from);
+        [Some(request.api_version()), old].into_iter().flatten().find(|version| !self.reads(version))
+    }
+
+    fn has_rules_for(&self, request: &Request<'_>) -> bool {
+        let subresource = request.subresource.as_ref();
+        self.operations.contains(&request.operation)
+            && subresource.is_none_or(|subresource| self.subresources.contains(&subresource.name.as_str()))
+    }
+}
+
+impl Policy {
+    /// What a policy has unless it says otherwise.
+    pub(crate) const PLAIN: Self = Self {
+        name: "",
+        summary: "",
+        targets: &[],
+        settings: &[],
+        rules: &[],
+        lookups: |_, _| Vec::new(),
+        check: |_| Ok(()),
+    };
+
+    /// Its rules, and those that every policy has.
+    pub fn rules(&self) -> impl Iterator<Item = &'static Rule<'static>> + use<> {
+        self.rules.iter().copied().chain([&approval::UNUSED])
+    }
+
+    /// The other objects that its rules would read for this request.
+    pub fn lookups(&self, request: &Request<'_>) -> Vec<Lookup> {
+        let target = self.target(request).filter(|target| target.has_rules_for(request) && !is_idle(request));
+        target.map(|target| (self.lookups)(request, target)).unwrap_or_default()
+    }
+
+    /// Judges one request.
+    pub fn evaluate(&self, request: &Request<'_>, settings: &PolicySettings) -> Verdict {
+        let Some(target) = self.target(request) else { return Verdict::default() };
+        if let Some(version) = target.unknown_version(request) {
+            return unchecked(format!("the {} rules do not know the version {}", self.name, quote(&version)));
+        }
+        if !target.has_rules_for(request) {
+            return Verdict { checked: true, restarts: Restarts::NONE, ..Verdict::default() };
+        }
+        judge(request, settings, (target.group, target.kind), &self.check)
+    }
+
+    fn target(&self, request: &Request<'_>) -> Option<&'static Target> {
+        let api_version = request.api_version();
+        let mut targets =
+            self.targets.iter().filter(|target| target.group == group_and_version(&api_version).0);
+        let kind = request.text_at("kind");
+        targets.find(|target| {
+            request.subresource.as_ref().map_or(target.kind == kind, |parent| parent.plural == target.plural)
+        })
+    }
+}
+
+fn is_idle(request: &Request<'_>) -> bool {
+    request.old.as_ref().zip(request.new.as_ref()).is_some_and(|(old, new)| changes_nothing(old, new))
+}
+
+fn unchecked(reason: String) -> Verdict {
+    Verdict { not_checked: vec![NotChecked { rule: None, reason }], ..Verdict::default() }
+}
+
+/// Runs `rules` on an object of this group and kind, with all that holds for every policy.
+pub(crate) fn judge(
+    request: &Request<'_>,
+    settings: &PolicySettings,
+    (group, kind): (&str, &str),
+    rules: &dyn Fn(&mut Check<'_>) -> Read<()>,
+) -> Verdict {
+    if request.caller.as_deref().is_some_and(|caller| settings.exempts(caller)) {
+        return unchecked("the caller is listed in exemptUsers".to_owned());
+    }
+    let mut check = Check::new(request, settings, kind);
+    let mut findings = Vec::new();
+    if !is_idle(request) {
+        check.run(rules);
+        findings = conclude(&mut check, &Holder { group, kind, name: &request.text_at("metadata.name") });
+    }
+    let Check { not_checked, errors, restarts, .. } = check;
+    let restarts = if errors.is_empty() { restarts } else { Restarts::default() };
+    Verdict { checked: true, restarts, not_checked, findings, errors }.sorted()
+}
+
+/// Turns drafts into findings: settings first, then masking, then approval.
+fn conclude(check: &mut Check<'_>, holder: &Holder<'_>) -> Vec<Finding> {
+    let request = check.request;
+    // A DELETE has no new object, so its approval has to be stored beforehand.
+    let bearer = request.new.as_ref().or(request.old.as_ref());
+    let listed = bearer.and_then(|object| check.run(|_| approval::listed(object))).unwrap_or_default();
+    let mut unused = listed.clone();
+
+    let mut findings = Vec::new();
+    for draft in std::mem::take(&mut check.drafts) {
+        let Some(mut finding) = settle(check, draft) else { continue };
+        if finding.severity == Severity::Deny && finding.refused_by != Some(RefusedBy::Kubernetes) {
+            let token = approval::token(holder, &finding);
+            unused.remove(&token);
+            approval::offer(&mut finding, token, &listed, request.operation);
+        }
+        findings.push(finding);
+    }
+
+    if let Some(new) = &request.new {
+        let before = request.old.as_ref().and_then(|old| approval::listed(old).ok()).unwrap_or_default();
+        let drafts = unused.difference(&before).map(|token| unused_approval(new, token));
+        findings.extend(drafts.filter_map(|draft| settle(check, draft)));
+    }
+    findings
+}
+
+fn settle(check: &Check<'_>, Draft { mut finding, ceiling }: Draft) -> Option<Finding> {
+    finding.severity = check.settings.severity(&finding.rule, finding.severity)?.min(ceiling);
+    mask(check.kind, &finding.path, &mut finding.old);
+    mask(check.kind, &finding.path, &mut finding.new);
+    Some(finding)
+}
+
+fn unused_approval(object: &Node<'_>, token: &str) -> Draft {
+    let mut draft = Draft::new(&approval::UNUSED, token, approval::unused_message(token));
+    // As a denial it would need a token of its own, and would block approving a deletion beforehand.
+    draft.at(&annotation(object, approval::APPROVE_ANNOTATION)).values((), token).at_most(Severity::Warn);
+    draft
+}

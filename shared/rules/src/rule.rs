@@ -1,0 +1,110 @@
+//! The one declaration of a rule, from which findings, settings and the reference all come.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// A rule.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Rule<'a> {
+    /// The stable id, `<policy>/<name>`.
+    pub id: &'a str,
+    /// What the rule holds, as one sentence.
+    pub summary: &'a str,
+    /// The severity unless settings give another.
+    pub severity: Severity,
+    /// What happens if the change reaches the cluster.
+    pub effect: Effect,
+    /// Who else refuses the change. `None` marks Lockstep's own advice.
+    pub refused_by: Option<RefusedBy>,
+    /// The upstream version that the rule was checked against.
+    pub upstream: &'a str,
+    /// The effect in words. A finding may be more specific.
+    pub consequence: &'a str,
+    /// What to do, in the imperative and with no full stop. A finding may be more specific.
+    pub next: &'a str,
+}
+
+/// Declares an enum whose variants have one name in JSON and in text.
+macro_rules! named_enum {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[$doc])* #[serde(rename = $text)] $variant,)*
+        }
+
+        impl $name {
+            /// The name in JSON and in text.
+            pub const fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $text,)*
+                }
+            }
+
+            /// The value with this name.
+            pub fn from_name(name: &str) -> Option<Self> {
+                match name {
+                    $($text => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+                out.pad(self.as_str())
+            }
+        }
+    };
+}
+pub(crate) use named_enum;
+
+named_enum! {
+    /// How much a finding matters. The order is info, warn, deny.
+    Severity {
+        /// The expected cost of the change.
+        Info = "info",
+        /// Accepted, but surprising.
+        Warn = "warn",
+        /// Refused upstream, or it orphans, sticks or destroys something.
+        Deny = "deny",
+    }
+}
+
+named_enum! {
+    /// What happens if a change reaches the cluster.
+    Effect {
+        /// It is refused.
+        Rejected = "rejected",
+        /// The controller cannot finish it.
+        Stuck = "stuck",
+        /// Something keeps running that nothing manages.
+        Orphan = "orphan",
+        /// Data or a host is destroyed.
+        DataLoss = "data-loss",
+        /// An object is deleted and made again.
+        Recreate = "recreate",
+        /// Pods are replaced.
+        Restart = "restart",
+        /// It waits for a later action.
+        Deferred = "deferred",
+        /// Replicas come or go.
+        Scale = "scale",
+        /// Nothing happens.
+        Ignored = "ignored",
+    }
+}
+
+named_enum! {
+    /// Who refuses a change, whatever Lockstep says.
+    RefusedBy {
+        /// The API server, by its own validation or a CRD's schema. No approval can help.
+        Kubernetes = "kubernetes",
+        /// The operator's webhook, where it is on and new enough.
+        Operator = "operator",
+    }
+}
