@@ -163,7 +163,8 @@ impl Shape {
         }
     }
 
-    pub(crate) fn field(self, key: &str) -> Field {
+    /// The field under `key`, with its default. One that is not listed is [`Shape::Any`].
+    pub fn field(self, key: &str) -> Field {
         self.listed(key).unwrap_or(Field::new("", Self::Any))
     }
 

@@ -58,7 +58,7 @@ const WITH_SECRET: Field = Field::new("secretRef", REFERENCE);
 const PROJECTION: Shape =
     Shape::Struct(&[Field::new("configMap", REFERENCE), Field::new("secret", REFERENCE)]);
 
-const VOLUME: Shape = Shape::Struct(&[
+pub(crate) const VOLUME: Shape = Shape::Struct(&[
     Field::new("configMap", REFERENCE),
     Field::new(
         "emptyDir",
