@@ -38,6 +38,8 @@ mod wire;
 mod words;
 
 pub mod dgd;
+pub mod plan;
+pub mod record;
 
 pub use admission::Admission;
 pub use approval::APPROVE_ANNOTATION;

@@ -11,8 +11,9 @@ use crate::meta::annotation;
 use crate::pair::Pair;
 use crate::words::quote;
 
-const GROVE: &str = "nvidia.com/enable-grove";
-const WORKER_HASHES: [&str; 2] = ["nvidia.com/current-worker-hash-v2", "nvidia.com/current-worker-hash"];
+pub(super) const GROVE: &str = "nvidia.com/enable-grove";
+pub(super) const WORKER_HASHES: [&str; 2] =
+    ["nvidia.com/current-worker-hash-v2", "nvidia.com/current-worker-hash"];
 
 pub(super) fn check(check: &mut Check<'_>, graphs: &Pair<Graph<'_>>) {
     if !graphs.new.standalone {

@@ -5,6 +5,7 @@ mod annotations;
 mod convert;
 mod graph;
 mod object;
+mod plan;
 mod pod_inputs;
 mod restart;
 mod rules;
@@ -14,6 +15,7 @@ mod view;
 
 use lockstep_diff::{Read, join};
 
+pub use self::plan::PLANNER;
 use self::view::{Graph, Service};
 use crate::check::Check;
 use crate::meta::controller_kind;
@@ -25,7 +27,7 @@ pub const POLICY: Policy = Policy {
     name: "dgd",
     summary: "Updates of NVIDIA Dynamo graphs that orphan workloads, are refused or restart pods.",
     targets: &[GRAPH, COMPONENT],
-    settings: &[&OPERATOR_USERS, &PLANNER_USERS],
+    settings: &[&OPERATOR_USERS, &PLANNER_USERS, &plan::WAIT_FOR_READY],
     rules: rules::ALL,
     check,
     ..Policy::PLAIN

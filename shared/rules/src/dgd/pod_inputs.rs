@@ -14,7 +14,7 @@ use crate::pod::embedded::ENV_VAR;
 use crate::words::quote;
 
 /// The graph's own annotations that the operator copies to every pod.
-const PROPAGATED: [&str; 4] = [
+pub(super) const PROPAGATED: [&str; 4] = [
     "nvidia.com/dynamo-discovery-backend",
     "nvidia.com/dynamo-kube-discovery-mode",
     "nvidia.com/enable-metrics",

@@ -1,0 +1,131 @@
+//! Open denials, and what closes them.
+
+use std::collections::HashSet;
+
+use lockstep_diff::Path;
+use serde::{Deserialize, Serialize};
+
+use super::snapshot::Snapshot;
+use crate::plan::Time;
+use crate::{PolicySettings, Severity, Verdict};
+
+/// Stands for the rule of a value that could not be read, which admission refuses too.
+pub(super) const UNREADABLE: &str = "unreadable";
+
+/// A change that admission would have refused.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Denial {
+    pub rule: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub subject: String,
+    pub path: Path,
+    pub message: String,
+    pub next: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approval: Option<String>,
+    pub generation: i64,
+    pub time: Time,
+    pub revert: Revert,
+}
+
+/// How to tell that a denial has been reverted.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Revert {
+    /// The digest of the origin that the rule is run against. There is none where the rule also needs a
+    /// status or other objects: those move on, and that reverts nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<String>,
+    /// With no origin, the value here must return to the one with `digest`.
+    pub path: Path,
+    pub digest: String,
+}
+
+/// Why a denial is no longer open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Closing {
+    Approved,
+    Reverted,
+    /// The settings no longer make its rule deny.
+    Waived,
+}
+
+/// The present, as far as open denials care.
+pub(super) struct Present<'a> {
+    pub snapshot: &'a Snapshot,
+    pub approvals: &'a HashSet<String>,
+    pub settings: &'a PolicySettings,
+}
+
+impl Denial {
+    /// All that makes a verdict refuse.
+    pub(super) fn all_in(verdict: &Verdict, generation: i64, time: Time) -> Vec<Self> {
+        let denial = |rule: &str, subject: String, path: &Path, message: String, next: &str| Self {
+            rule: rule.to_owned(),
+            subject,
+            path: path.clone(),
+            message,
+            next: next.to_owned(),
+            approval: None,
+            generation,
+            time,
+            revert: Revert::default(),
+        };
+        let findings = verdict.findings.iter().filter(|finding| finding.severity == Severity::Deny);
+        let findings = findings.map(|found| Self {
+            approval: found.approval.clone(),
+            ..denial(&found.rule, found.subject.clone(), &found.path, found.message.clone(), &found.next)
+        });
+        let errors = verdict.errors.iter().map(|error| {
+            let message = format!("cannot read {}: {}", error.path, error.message);
+            denial(UNREADABLE, error.path.to_string(), &error.path, message, "correct the value")
+        });
+        findings.chain(errors).collect()
+    }
+
+    /// Whether both are one rule's word on one thing. Paths cannot tell, since lists shift.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        self.rule == other.rule && self.subject == other.subject
+    }
+
+    /// Whether both are about one thing. Undoing "service added" is "service removed", by another rule.
+    pub(super) fn concerns(&self, other: &Self) -> bool {
+        let (mine, theirs) = (self.path.steps(), other.path.steps());
+        let nested = !mine.is_empty() && !theirs.is_empty() && mine.iter().zip(theirs).all(|(a, b)| a == b);
+        match self.rule == UNREADABLE || other.rule == UNREADABLE || self.subject.is_empty() {
+            true => nested || self.is_like(other),
+            false => self.subject == other.subject,
+        }
+    }
+
+    /// Closes the denial, or brings it up to date. `since_origin` judges the way from its origin to the present.
+    pub(super) fn review(
+        &mut self,
+        since_origin: Option<&Verdict>,
+        present: &Present<'_>,
+    ) -> Option<Closing> {
+        if self.approval.as_ref().is_some_and(|token| present.approvals.contains(token)) {
+            return Some(Closing::Approved);
+        }
+        if present.settings.severity(&self.rule, Severity::Deny) != Some(Severity::Deny) {
+            return Some(Closing::Waived);
+        }
+        let Some(verdict) = since_origin else {
+            let back = present.snapshot.digest_at(&self.revert.path) == self.revert.digest;
+            return back.then_some(Closing::Reverted);
+        };
+        let mut still = Self::all_in(verdict, self.generation, self.time);
+        still.retain(|other| other.is_like(self));
+        let same_token = still.iter().position(|other| other.approval == self.approval);
+        if let Some(current) = still.into_iter().nth(same_token.unwrap_or(0)) {
+            *self = Self { revert: std::mem::take(&mut self.revert), ..current };
+            return None;
+        }
+        match verdict.findings.iter().find(|found| found.rule == self.rule && found.subject == self.subject) {
+            Some(found) if found.approved => Some(Closing::Approved),
+            // A rule that could not run has not said that all is well.
+            None if !verdict.checked || (self.rule != UNREADABLE && !verdict.errors.is_empty()) => None,
+            _ => Some(Closing::Reverted),
+        }
+    }
+}
