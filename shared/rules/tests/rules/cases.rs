@@ -1,0 +1,65 @@
+use std::collections::BTreeSet;
+
+use lockstep_rules::POLICIES;
+#[cfg(target_arch = "wasm32")]
+use wasm_bindgen_test::wasm_bindgen_test as test;
+
+use crate::suite;
+
+fn declared() -> BTreeSet<String> {
+    POLICIES.iter().flat_map(|policy| policy.rules()).map(|rule| rule.id.to_owned()).collect()
+}
+
+#[test]
+fn every_case_gets_its_verdict() {
+    let mut faults = Vec::new();
+    for loaded in suite::all() {
+        faults.extend(
+            loaded.case.faults(&loaded.verdict()).iter().map(|fault| format!("{}: {fault}", loaded.place)),
+        );
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn the_rules_that_cases_fire_are_exactly_the_declared_ones() {
+    let findings = suite::all().iter().flat_map(|loaded| loaded.verdict().findings);
+    let fired: BTreeSet<String> =
+        findings.map(|finding| finding.rule).filter(|rule| !rule.starts_with("custom/")).collect();
+    let odd: Vec<_> = fired.symmetric_difference(&declared()).cloned().collect();
+    assert!(odd.is_empty(), "fired but not declared, or declared with no case that fires them: {odd:?}");
+}
+
+#[test]
+fn every_rule_has_a_near_miss() {
+    let missed: BTreeSet<String> =
+        suite::all().iter().flat_map(|loaded| loaded.case.near_misses()).cloned().collect();
+    let odd: Vec<_> = declared()
+        .symmetric_difference(&missed)
+        .filter(|rule| !rule.starts_with("custom/"))
+        .cloned()
+        .collect();
+    assert!(odd.is_empty(), "rules with no near miss, or near misses of no rule: {odd:?}");
+}
+
+#[test]
+fn every_declaration_is_complete_and_has_its_own_id() {
+    for policy in POLICIES {
+        let mut ids = BTreeSet::new();
+        for rule in policy.rules() {
+            let (prefix, name) = rule.id.split_once('/').unwrap();
+            assert!(ids.insert(rule.id) && [policy.name, "lockstep"].contains(&prefix), "{}", rule.id);
+            assert!(
+                name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-'),
+                "{}",
+                rule.id
+            );
+            assert!(rule.summary.ends_with('.') && rule.consequence.ends_with('.'), "{}", rule.id);
+            assert!(
+                !rule.next.is_empty() && !rule.next.ends_with('.') && !rule.upstream.is_empty(),
+                "{}",
+                rule.id
+            );
+        }
+    }
+}

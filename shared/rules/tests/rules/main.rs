@@ -1,0 +1,6 @@
+//! The rules' tests. They run natively and on 32-bit wasm.
+
+#![allow(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic, reason = "a test fails by panicking")]
+
+mod cases;
+mod suite;

@@ -1,0 +1,97 @@
+base: alpha.yaml
+cases:
+  - name: a frontend restarts alone
+    new: {spec.services.Frontend.extraPodSpec.mainContainer.image: "example.test/frontend:1.5.0"}
+    expect:
+      info: [dgd/restart]
+      paths: [spec.services.Frontend.extraPodSpec.mainContainer.image]
+      restarts: {pods: 1, gpus: 0, atLeast: false}
+  - name: one worker's change may roll the other
+    new: &bump {spec.services.Prefill.extraPodSpec.mainContainer.image: "example.test/runtime:1.5.0"}
+    expect: {restarts: {pods: 4, gpus: 32, atLeast: true}, says: [restarts at least 4 pods with 32 GPUs, share one hash]}
+  - name: but not one that has no replicas
+    old: {spec.services.Decode.replicas: 0}
+    new: *bump
+    expect: {restarts: {pods: 4, atLeast: false}}
+  - name: with every worker changed the count is exact
+    new: {<<: *bump, spec.services.Decode.extraPodSpec.mainContainer.args: [--model, other]}
+    expect: {restarts: {pods: 7, gpus: 44, atLeast: false}}
+  - name: a pod counts once, however many things change
+    new: {<<: *bump, spec.services.Prefill.resources.limits.memory: 1Ti, spec.restart.id: a}
+    expect: {restarts: {pods: 8, gpus: 44}}
+  - name: pods that a scale-up adds are no restarts
+    new: {<<: *bump, spec.services.Prefill.replicas: 5}
+    expect: {info: [dgd/restart, dgd/scale], restarts: {pods: 4}}
+  - name: a GPU type and custom resources count
+    old:
+      spec.services.Prefill.resources: {requests: {custom: {amd.com/gpu: "2", rdma/ib: "4"}}}
+    new: *bump
+    expect: {restarts: {gpus: 8}}
+  - name: GPUs behind device claims are unknown
+    old:
+      spec.services.Prefill.resources: null
+      spec.services.Prefill.extraPodSpec.resourceClaims: [{name: gpus, resourceClaimTemplateName: h100}]
+    new: *bump
+    expect: {restarts: {pods: 4, gpus: null}}
+  - name: the inter-pod layout has more pods than nodes
+    old:
+      spec.services.Decode.replicas: 0
+      spec.services.Prefill.gpuMemoryService: {enabled: true, mode: interPod}
+    new: *bump
+    expect: {restarts: {pods: 4, atLeast: true}}
+  - name: other units and the CRD's defaults restart nothing
+    old: {spec.services.Decode.extraPodSpec.mainContainer.ports: [{containerPort: 9090}]}
+    new:
+      spec.services.Decode.resources.limits.memory: 65536Mi
+      spec.services.Decode.extraPodSpec.mainContainer.ports: [{containerPort: 9090, protocol: TCP}]
+    expect: {info: [], nearMiss: [dgd/restart]}
+  - name: a Pod's own default is not the CRD's
+    new: {spec.services.Frontend.extraPodSpec.mainContainer.imagePullPolicy: IfNotPresent}
+    expect: {info: [dgd/restart]}
+  - name: labels of the graph itself reach no pod
+    new: {metadata.labels: {team: ml}}
+    expect: {info: []}
+  - name: those in its spec reach all
+    new: {spec.labels: {team: ml}}
+    expect: {restarts: {pods: 8}, says: [label "team"]}
+  - name: so does an annotation that the operator copies
+    new:
+      metadata.annotations: {nvidia.com/enable-metrics: "false"}
+    expect: {restarts: {pods: 8}}
+  - name: the graph's env spares a service that overrides it
+    new: {spec.envs: [{name: LOG, value: debug}]}
+    expect: {restarts: {pods: 5, gpus: 32, atLeast: true}}
+  - name: an env value changes
+    new:
+      spec.services.Decode.envs[1].value: hunter3
+    expect: {info: [dgd/restart], says: [env "API_KEY"], nearMiss: [dgd/reorder-restart]}
+  - name: a worker's env is reordered
+    move: &reorder
+      spec.services.Decode.envs[1]: spec.services.Decode.envs[0]
+    expect: {warn: [dgd/reorder-restart], info: [], paths: [spec.services.Decode.envs], restarts: {pods: 3}}
+  - name: the operator sorts it when the graph has env too
+    old: {spec.envs: [{name: REGION, value: east}]}
+    move: *reorder
+    expect: {info: [], nearMiss: [dgd/reorder-restart]}
+  - name: a field that the rules do not know is named
+    new: {spec.services.Decode.roles: [{name: leader}]}
+    expect: {info: [], notChecked: ["*"], says: ['"roles"'], restarts: {pods: 0, atLeast: true}}
+---
+base: beta.yaml
+cases:
+  - name: a sidecar's GPU counts too
+    old:
+      spec.components[2].podTemplate.spec.containers[1]: {name: probe, image: probe, resources: {limits: {nvidia.com/gpu: 1}}}
+    new:
+      spec.components[2].podTemplate.spec.containers[1].image: probe2
+    expect: {restarts: {pods: 3, gpus: 15}}
+  - name: containers in another order
+    old:
+      spec.components[0].podTemplate.spec.containers[1]: {name: proxy, image: proxy}
+    move:
+      spec.components[0].podTemplate.spec.containers[1]: spec.components[0].podTemplate.spec.containers[0]
+    expect: {warn: [dgd/reorder-restart], restarts: {pods: 1}}
+  - name: a pod annotation changes
+    new:
+      spec.components[0].podTemplate.metadata.annotations: {checksum: b}
+    expect: {restarts: {pods: 1}}
