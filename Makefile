@@ -1,0 +1,70 @@
+.DEFAULT_GOAL := help
+# cargo is parallel by itself, and its calls would only wait for each other's lock.
+.NOTPARALLEL:
+
+POLICIES ?= $(notdir $(wildcard policies/*))
+PROFILE ?= release
+
+BINARIES := lockstep
+TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
+BINARY_DIR := $(TARGET_DIR)/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
+POLICY_PACKAGES := $(POLICIES:%=-p lockstep-policy-%)
+XTASK := cargo run --quiet -p lockstep-xtask --
+
+.PHONY: help
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+.PHONY: demo
+demo: policies ## Build, then judge an example update through the wasm modules
+	@$(MAKE) --no-print-directory binaries BINARIES=lockstep
+	@# The example is denied, which is exit 1.
+	dist/bin/lockstep plan examples/dgd/old.yaml examples/dgd/new.yaml --policies dist/policies; test $$? = 1
+
+.PHONY: build
+build: policies binaries ## Build everything into dist/
+
+.PHONY: binaries
+binaries: ## Build the programs into dist/bin (PROFILE=dev is quicker)
+	cargo build --profile $(PROFILE) $(BINARIES:%=-p %)
+	mkdir -p dist/bin
+	install $(BINARIES:%=$(BINARY_DIR)/%) dist/bin
+
+.PHONY: policies
+policies: setup ## Build the waPC modules into dist/policies (POLICIES=dgd picks some)
+	scripts/wasm-cargo wasm32-wasip1 build --profile policy $(POLICY_PACKAGES)
+	$(XTASK) annotate --built $(TARGET_DIR)/wasm32-wasip1/policy --out dist/policies $(POLICIES)
+
+.PHONY: setup
+setup: ## Install a Rust that builds wasm, unless there is one
+	@scripts/setup wasm
+
+.PHONY: test
+test: test-native test-wasm ## Set up what is needed and run all tests
+
+.PHONY: test-native
+test-native: policies ## Run the workspace's tests, against the built modules and a real API server
+	@scripts/setup tests
+	scripts/with-tools cargo test --workspace --no-fail-fast
+
+.PHONY: test-wasm
+test-wasm: setup ## Run the diff's and the rules' tests on 32-bit wasm, under Node
+	@scripts/setup tests
+	CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER=wasm-bindgen-test-runner scripts/with-tools \
+		scripts/wasm-cargo wasm32-unknown-unknown test -p lockstep-diff -p lockstep-rules --test '*'
+
+.PHONY: lint
+lint: setup ## Run rustfmt, clippy (native and wasm) and the other linters
+	@scripts/setup linters
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets -- -D warnings
+	scripts/wasm-cargo wasm32-wasip1 clippy -p lockstep-guest $(POLICY_PACKAGES) -- -D warnings
+	scripts/with-tools shellcheck --external-sources .ci/run scripts/*
+
+.PHONY: docs
+docs: ## Write docs/rules.md from the rules' declarations
+	cargo run --quiet -p lockstep -- rules --format markdown > docs/rules.md
+
+.PHONY: clean
+clean: ## Remove what was built
+	rm -rf dist $(TARGET_DIR)

@@ -1,0 +1,106 @@
+//! What judges a request: the linked rules, or wasm modules.
+
+mod metadata;
+mod module;
+mod runtime;
+mod settings;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+use lockstep_rules::{Request, Verdict};
+
+pub(crate) use self::module::{Module, Response};
+pub(crate) use self::settings::EngineSettings;
+
+/// The flags that choose the rules and tune them.
+#[derive(clap::Args)]
+pub(crate) struct EngineArgs {
+    /// Run these wasm modules (a file or a folder) instead of the linked rules
+    #[arg(long, value_name = "PATH")]
+    pub policies: Option<PathBuf>,
+    /// A YAML or JSON map from policy names to their settings
+    #[arg(long, value_name = "FILE")]
+    pub settings: Option<PathBuf>,
+}
+
+/// Several threads may share one.
+pub(crate) enum Engine {
+    Native,
+    Wasm(Vec<Module>),
+}
+
+impl Engine {
+    /// Reads the modules at `policies`, if any. Each is compiled when a request first needs it.
+    pub(crate) fn open(policies: Option<&Path>) -> anyhow::Result<Self> {
+        let Some(path) = policies else { return Ok(Self::Native) };
+        let mut modules: Vec<Module> = Vec::new();
+        for file in module_files(path)? {
+            let module = Module::open(&file)?;
+            if !module.is_lockstep() {
+                bail!(
+                    "{}: not one of Lockstep's waPC modules; `make policies` builds them into dist/policies",
+                    file.display()
+                );
+            }
+            if let Some(first) = modules.iter().find(|first| first.name() == module.name()) {
+                bail!(
+                    "{} and {} are both the {} policy",
+                    first.path().display(),
+                    file.display(),
+                    module.name()
+                );
+            }
+            modules.push(module);
+        }
+        Ok(Self::Wasm(modules))
+    }
+
+    /// The name in reports.
+    pub(crate) fn name(&self) -> &'static str {
+        match self {
+            Self::Native => "native",
+            Self::Wasm(_) => "wasm",
+        }
+    }
+
+    /// The verdict of every policy that covers the request. It fails only where a module does.
+    pub(crate) fn evaluate(
+        &self,
+        request: &Request<'_>,
+        settings: &EngineSettings,
+    ) -> anyhow::Result<Verdict> {
+        match self {
+            Self::Native => Ok(lockstep_rules::evaluate(request, &settings.linked)),
+            Self::Wasm(modules) => {
+                let api_version = request.api_version();
+                let concerned = modules
+                    .iter()
+                    .filter(|module| settings.tunes(module) || module.names_group_of(&api_version));
+                concerned.map(|module| module.evaluate(request, settings.json_of(module))).collect()
+            }
+        }
+    }
+
+    pub(crate) fn modules(&self) -> &[Module] {
+        match self {
+            Self::Native => &[],
+            Self::Wasm(modules) => modules,
+        }
+    }
+}
+
+fn module_files(path: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let entries =
+        std::fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut files: Vec<PathBuf> = entries.with_context(|| format!("cannot read {}", path.display()))?;
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "wasm"));
+    files.sort();
+    if files.is_empty() {
+        bail!("{} has no .wasm file; `make policies` builds the modules into dist/policies", path.display());
+    }
+    Ok(files)
+}

@@ -1,0 +1,106 @@
+//! One waPC module, hosted as Kubewarden hosts it: a new instance for each call.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use anyhow::{Context, anyhow, bail};
+use lockstep_rules::{Request, Verdict};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use wapc::WapcHost;
+use wasmtime_provider::{WasmtimeEngineProviderBuilder, WasmtimeEngineProviderPre};
+
+use super::metadata::Metadata;
+use super::runtime;
+
+pub(crate) struct Module {
+    path: PathBuf,
+    name: String,
+    bytes: Vec<u8>,
+    metadata: Metadata,
+    compiled: OnceLock<Result<WasmtimeEngineProviderPre, String>>,
+}
+
+/// What `validate` answers.
+#[derive(Deserialize)]
+pub(crate) struct Response {
+    pub accepted: bool,
+    pub message: Option<String>,
+    pub code: Option<u16>,
+    pub warnings: Option<Vec<String>>,
+    pub audit_annotations: Option<BTreeMap<String, String>>,
+}
+
+#[derive(Deserialize)]
+struct SettingsResponse {
+    valid: bool,
+    message: Option<String>,
+}
+
+impl Module {
+    pub(crate) fn open(path: &Path) -> anyhow::Result<Self> {
+        let bytes = crate::file::bytes(path)?;
+        let metadata = Metadata::read(&bytes).with_context(|| path.display().to_string())?;
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let name = metadata.policy().unwrap_or(&stem).to_owned();
+        Ok(Self { path: path.to_owned(), name, bytes, metadata, compiled: OnceLock::new() })
+    }
+
+    /// Its name in a settings file: that of its policy or, for another project's module, of its file.
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn is_lockstep(&self) -> bool {
+        self.metadata.policy().is_some()
+    }
+
+    pub(super) fn names_group_of(&self, api_version: &str) -> bool {
+        self.metadata.names_group(api_version.split_once('/').map_or("", |(group, _)| group))
+    }
+
+    /// Judges the JSON of an AdmissionRequest.
+    pub(crate) fn validate(&self, request: &str, settings: &str) -> anyhow::Result<Response> {
+        self.call("validate", &format!(r#"{{"settings":{settings},"request":{request}}}"#))
+    }
+
+    pub(crate) fn validate_settings(&self, settings: &str) -> anyhow::Result<()> {
+        let response: SettingsResponse = self.call("validate_settings", settings)?;
+        if !response.valid {
+            bail!("{}", response.message.as_deref().unwrap_or("the module refuses these settings"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn evaluate(&self, request: &Request<'_>, settings: &str) -> anyhow::Result<Verdict> {
+        self.call("evaluate", &request.to_payload(settings))
+    }
+
+    fn call<T: DeserializeOwned>(&self, function: &str, payload: &str) -> anyhow::Result<T> {
+        let call = || -> anyhow::Result<T> {
+            let instance = self.compiled()?.rehydrate(None)?;
+            let refuse =
+                |_, _: &str, _: &str, _: &str, _: &[u8]| Err("this host has no cluster to ask".into());
+            let answer = WapcHost::new(Box::new(instance), Some(Box::new(refuse)))?
+                .call(function, payload.as_bytes())?;
+            serde_json::from_slice(&answer).context("its answer cannot be read")
+        };
+        call().with_context(|| format!("{}: `{function}` failed", self.path.display()))
+    }
+
+    fn compiled(&self) -> anyhow::Result<&WasmtimeEngineProviderPre> {
+        let compile = || -> anyhow::Result<_> {
+            Ok(WasmtimeEngineProviderBuilder::new()
+                .engine(runtime::engine()?)
+                .module_bytes(&self.bytes)
+                .build_pre()?)
+        };
+        let compiled = self.compiled.get_or_init(|| compile().map_err(|error| format!("{error:#}")));
+        compiled.as_ref().map_err(|cause| anyhow!("cannot compile it: {cause}"))
+    }
+}

@@ -1,0 +1,65 @@
+//! Files that hold one document: settings, a review, a CRD.
+
+use std::fmt::Display;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, anyhow, bail};
+use lockstep_diff::{Document, Node, ReadError};
+use lockstep_manifest::{MAX_BYTES, Manifest};
+
+/// A YAML or JSON file whose errors name the file and the line.
+pub(crate) struct OneDocument {
+    name: String,
+    /// `None` for a file with nothing but comments, whose value is null.
+    manifest: Option<Manifest>,
+    document: Document<'static>,
+}
+
+/// A file's name in messages.
+pub(crate) fn name(path: &Path) -> String {
+    if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
+}
+
+/// The bytes of a file, or of standard input for `-`. It stops past the size that the parser refuses.
+pub(crate) fn bytes(path: &Path) -> anyhow::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut read = |source: &mut dyn Read| source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes);
+    match path == Path::new("-") {
+        true => read(&mut std::io::stdin()),
+        false => std::fs::File::open(path).and_then(|mut file| read(&mut file)),
+    }
+    .with_context(|| format!("cannot read {}", name(path)))?;
+    Ok(bytes)
+}
+
+impl OneDocument {
+    pub(crate) fn open(path: &Path) -> anyhow::Result<Self> {
+        let name = name(path);
+        let stream = lockstep_manifest::parse_owned(bytes(path)?);
+        let stream = stream.map_err(|error| anyhow!("{name}:{}:{}: {error}", error.line, error.column))?;
+        if let [_, second, ..] = stream.documents() {
+            let line = second.locate(&lockstep_diff::Path::default()).line;
+            bail!("{name}:{line}: expected one document, and a second starts here");
+        }
+        let manifest = stream.documents().first().cloned();
+        let document = Document::parse(manifest.as_ref().map_or("null", Manifest::json).to_owned())?;
+        Ok(Self { name, manifest, document })
+    }
+
+    pub(crate) fn root(&self) -> Node<'_> {
+        self.document.root()
+    }
+
+    /// The error for a value that was read from [`root`](Self::root).
+    pub(crate) fn unreadable(&self, error: &ReadError) -> anyhow::Error {
+        self.error_at(error.path(), error)
+    }
+
+    pub(crate) fn error_at(&self, path: &lockstep_diff::Path, cause: impl Display) -> anyhow::Error {
+        match self.manifest.as_ref().map(|manifest| manifest.locate(path)) {
+            Some(position) => anyhow!("{}:{}:{}: {cause}", self.name, position.line, position.column),
+            None => anyhow!("{}: the file is empty: {cause}", self.name),
+        }
+    }
+}

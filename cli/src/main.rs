@@ -1,0 +1,56 @@
+//! Lockstep's command line.
+
+mod engine;
+mod eval;
+mod file;
+mod output;
+mod review;
+mod rules;
+mod test;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Says what an update to a Kubernetes resource will do.
+///
+/// Exits with 0 when nothing is denied, 1 when something is, and 2 when it could not evaluate.
+#[derive(Parser)]
+#[command(name = "lockstep", version)]
+enum Command {
+    /// Send an AdmissionReview to a wasm module, and print the response
+    Eval(eval::Args),
+    /// List the rules, or explain one
+    Rules(rules::Args),
+    /// Run old/new cases against their expected verdicts
+    Test(test::Args),
+}
+
+/// How a command ended, where it could evaluate.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Passed,
+    Failed,
+}
+
+impl Outcome {
+    fn passed_if(passed: bool) -> Self {
+        if passed { Self::Passed } else { Self::Failed }
+    }
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Eval(args) => eval::run(&args),
+        Command::Rules(args) => rules::run(&args),
+        Command::Test(args) => test::run(&args),
+    };
+    match outcome {
+        Ok(Outcome::Passed) => ExitCode::SUCCESS,
+        Ok(Outcome::Failed) => ExitCode::from(1),
+        Err(error) => {
+            output::error(&error);
+            ExitCode::from(2)
+        }
+    }
+}

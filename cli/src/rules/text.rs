@@ -1,0 +1,35 @@
+//! The rules on a terminal.
+
+use lockstep_rules::Rule;
+
+use super::{Listed, refuser};
+
+pub(super) fn list(listed: &[Listed]) -> String {
+    let mut text = String::new();
+    for Listed { policy, rules } in listed {
+        text += &format!("{}: {}\n", policy.name, policy.summary);
+        let width = rules.iter().map(|rule| rule.id.len()).max().unwrap_or(0);
+        for Rule { id, severity, effect, summary, .. } in rules {
+            text += &format!("  {id:width$}  {severity:4}  {effect:9}  {summary}\n");
+        }
+        for setting in policy.settings {
+            text += &format!("  setting {}: {}\n", setting.key, setting.summary);
+        }
+        text += "\n";
+    }
+    text + "`lockstep rules ID` explains one.\n"
+}
+
+pub(super) fn rule(rule: &Rule<'_>) -> String {
+    let Rule { id, summary, severity, effect, consequence, next, upstream, .. } = rule;
+    let fields = [
+        ("severity", severity.to_string()),
+        ("effect", format!("{effect}. {consequence}")),
+        ("refused by", refuser(rule).to_owned()),
+        ("next", (*next).to_owned()),
+        ("checked against", (*upstream).to_owned()),
+    ];
+    fields
+        .iter()
+        .fold(format!("{id}: {summary}\n\n"), |text, (name, value)| text + &format!("  {name:15}  {value}\n"))
+}

@@ -1,0 +1,93 @@
+//! `lockstep test`: old/new cases against their expected verdicts.
+
+use std::collections::hash_map::{Entry, HashMap};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow, bail};
+use lockstep_cases::Case;
+use lockstep_diff::Document;
+
+use crate::Outcome;
+use crate::engine::{Engine, EngineArgs, EngineSettings};
+use crate::file::{self, OneDocument};
+use crate::output::{inert, print};
+
+/// In a folder, this ending tells case files from the manifests and settings beside them.
+const ENDINGS: [&str; 3] = ["cases.yaml", "cases.yml", "cases.json"];
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Case files, or folders to search for files whose names end in cases.yaml
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    engine: EngineArgs,
+}
+
+pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
+    let engine = Engine::open(args.engine.policies.as_deref())?;
+    let beneath = args.engine.settings.as_deref().map(OneDocument::open).transpose()?;
+    if let Some(file) = &beneath {
+        engine.settings(&file.root()).map_err(|error| file.unreadable(&error))?;
+    }
+
+    let mut accepted: HashMap<String, EngineSettings> = HashMap::new();
+    let (mut passed, mut failed) = (0, 0);
+    for path in case_files(&args.paths)? {
+        for case in read(&path)? {
+            let place = format!("{}:{}", file::name(&path), case.line());
+            let json = case.settings(beneath.as_ref().map(OneDocument::root).as_ref());
+            let settings = match accepted.entry(json) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    let read = engine.settings(&Document::parse(new.key())?.root());
+                    new.insert(read.with_context(|| format!("{place}: in this case's settings"))?)
+                }
+            };
+            let verdict = engine.evaluate(&case.request(), settings).with_context(|| place.clone())?;
+            let faults = case.faults(&verdict);
+            if faults.is_empty() {
+                passed += 1;
+                continue;
+            }
+            failed += 1;
+            let lines: String = faults.iter().map(|fault| format!("    {}\n", inert(fault))).collect();
+            print(&format!("FAIL {}: {}\n{lines}", inert(&place), inert(case.name())))?;
+        }
+    }
+    print(&format!("{passed} passed, {failed} failed\n"))?;
+    Ok(Outcome::passed_if(failed == 0))
+}
+
+fn read(path: &Path) -> anyhow::Result<Vec<Case>> {
+    let beside =
+        |name: &str| std::fs::read(path.with_file_name("").join(name)).map_err(|error| error.to_string());
+    let cases = lockstep_cases::read(&file::bytes(path)?, &beside);
+    let cases =
+        cases.map_err(|error| anyhow!("{}:{}:{}: {error}", file::name(path), error.line, error.column))?;
+    if cases.is_empty() {
+        bail!("{} has no case", file::name(path));
+    }
+    Ok(cases)
+}
+
+fn case_files(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        let before = files.len();
+        for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
+            let entry = entry?;
+            if ENDINGS.iter().any(|ending| entry.file_name().to_string_lossy().ends_with(ending)) {
+                files.push(entry.into_path());
+            }
+        }
+        if files.len() == before {
+            bail!("{} has no file whose name ends in cases.yaml", path.display());
+        }
+    }
+    Ok(files)
+}

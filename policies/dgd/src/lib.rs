@@ -1,0 +1,3 @@
+//! The `dgd` rules as a wasm policy.
+
+lockstep_guest::export!(lockstep_rules::dgd::POLICY);

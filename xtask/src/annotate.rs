@@ -1,0 +1,37 @@
+//! Embeds metadata in the waPC modules. policy-server refuses a module that has none.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::Context;
+use wasm_encoder::{CustomSection, Section};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The folder that cargo built the modules into.
+    #[arg(long)]
+    built: PathBuf,
+    /// The folder for `<policy>.wasm`.
+    #[arg(long)]
+    out: PathBuf,
+    policies: Vec<String>,
+}
+
+pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
+    fs::create_dir_all(&args.out)?;
+    for policy in &args.policies {
+        let built = args.built.join(format!("lockstep_policy_{policy}.wasm"));
+        let mut module = fs::read(&built).with_context(|| format!("cannot read {}", built.display()))?;
+        let mut metadata = crate::metadata::of(policy)?;
+        if let Some(fields) = metadata.as_object_mut() {
+            fields.insert("protocolVersion".into(), "v1".into());
+        }
+        CustomSection { name: "io.kubewarden.metadata".into(), data: serde_json::to_vec(&metadata)?.into() }
+            .append_to(&mut module);
+
+        let out = args.out.join(format!("{policy}.wasm"));
+        fs::write(&out, &module).with_context(|| format!("cannot write {}", out.display()))?;
+        println!("{} ({} KB)", out.display(), module.len().div_ceil(1000));
+    }
+    Ok(())
+}
