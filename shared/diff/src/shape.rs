@@ -181,7 +181,8 @@ impl Shape {
         }
     }
 
-    pub(crate) fn item(self) -> Shape {
+    /// The shape of a list's items.
+    pub fn item(self) -> Shape {
         match self {
             Self::List(item) | Self::Keyed(_, item) => *item,
             _ => Self::Any,
