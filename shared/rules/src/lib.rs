@@ -38,6 +38,7 @@ mod wire;
 mod words;
 
 pub mod dgd;
+pub mod nodepool;
 pub mod plan;
 pub mod record;
 
@@ -55,6 +56,7 @@ pub use verdict::{Finding, NotChecked, Restarts, Unreadable, Verdict};
 pub const POLICIES: &[&Policy] = &[
     // One a line, in the order of the rule reference.
     &dgd::POLICY,
+    &nodepool::POLICY,
 ];
 
 /// Judges one request by every policy that covers its kind.

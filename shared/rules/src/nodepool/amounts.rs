@@ -1,0 +1,85 @@
+//! The cores, memory and flags that the operator derives from a pool's resources.
+
+use std::collections::HashMap;
+
+use lockstep_diff::{Node, Quantity, Read};
+
+use super::view::Pool;
+
+/// What a pod must request for each core.
+pub(super) const REQUEST_PER_CORE: i128 = 2 << 30;
+/// What the process must get for each core: nine tenths of that.
+pub(super) const PROCESS_MEMORY_PER_CORE: i128 = REQUEST_PER_CORE * 9 / 10;
+
+/// A pool's requests, and its overrides for the Redpanda process. Absent is zero, as in Go.
+pub(super) struct Amounts {
+    pub cpu: Quantity,
+    pub memory: Quantity,
+    pub process_cpu: Quantity,
+    pub process_memory: Quantity,
+}
+
+pub(super) fn amount(resources: &Node<'_>, keys: &str) -> Read<Quantity> {
+    Ok(resources.at(keys).quantity()?.unwrap_or_default())
+}
+
+impl Amounts {
+    pub(super) fn of(pool: &Pool<'_>) -> Read<Self> {
+        let resources = pool.node.get("resources");
+        Ok(Self {
+            cpu: amount(&resources, "requests.cpu")?,
+            memory: amount(&resources, "requests.memory")?,
+            process_cpu: amount(&resources, "redpanda.cpu")?,
+            process_memory: amount(&resources, "redpanda.memory")?,
+        })
+    }
+
+    /// The process's cores, where 0 means all of the host's. Memory caps them, so less of it can mean fewer.
+    pub(super) fn cores(&self) -> i128 {
+        match (self.process_cpu.whole(), self.memory.whole() / REQUEST_PER_CORE) {
+            (0, 0) => self.cpu.whole(),
+            (0, affordable) => self.cpu.whole().min(affordable),
+            (cores, _) => cores,
+        }
+    }
+
+    /// The process's memory in bytes.
+    pub(super) fn bytes(&self) -> i128 {
+        match self.process_memory.whole() {
+            0 => self.memory.whole() * 9 / 10,
+            bytes => bytes,
+        }
+    }
+
+    /// The field under `resources` that sets the cores.
+    pub(super) fn cores_field(&self) -> &'static str {
+        match self.process_cpu.whole() {
+            0 if self.cores() < self.cpu.whole() => "requests.memory",
+            0 => "requests.cpu",
+            _ => "redpanda.cpu",
+        }
+    }
+}
+
+/// The flags of the Redpanda process: the computed ones, overridden by the pool's own.
+pub(super) fn flags(pool: &Pool<'_>) -> Read<HashMap<String, String>> {
+    let (amounts, mut flags) = (Amounts::of(pool)?, HashMap::new());
+    let mut set = |flag: &str, value: &str| flags.insert(flag.to_owned(), value.to_owned());
+    set("default-log-level", "info");
+    if pool.developer_mode()? {
+        set("default-log-level", "debug");
+        set("kernel-page-cache", "true");
+        set("overprovisioned", "");
+    }
+    if amounts.cores() > 0 {
+        set("smp", &amounts.cores().to_string());
+    }
+    if amounts.bytes() > 0 {
+        set("memory", &amounts.bytes().to_string());
+        set("reserve-memory", "0M");
+    }
+    for (flag, value) in pool.arguments_field().entries()?.iter().filter(|(_, value)| value.exists()) {
+        set(flag, &value.text()?);
+    }
+    Ok(flags)
+}

@@ -1,0 +1,126 @@
+//! Rules that need what is in the cluster: a removed pool's StatefulSet, and a drained broker's claim.
+
+use std::collections::HashMap;
+
+use lockstep_diff::{Node, Read};
+
+use super::pool_spec::{ANNOTATION, PoolSpec};
+use super::rules::{LEFTOVER_CLAIM, POOL_ANNOTATION, UNDRAINED_REMOVAL};
+use super::scale::{Resize, removal_field};
+use super::view::{Cluster, Pool, PoolChanges, is_true};
+use crate::check::Check;
+use crate::meta::annotation;
+use crate::words::{count, quote};
+use crate::{Lookup, Request, Source, Target};
+
+const STATEFUL_SET: Target = Target {
+    group: "apps",
+    versions: &["v1"],
+    kind: "StatefulSet",
+    plural: "statefulsets",
+    operations: &[],
+    subresources: &[],
+};
+
+const CLAIM: Target =
+    Target { group: "", kind: "PersistentVolumeClaim", plural: "persistentvolumeclaims", ..STATEFUL_SET };
+
+/// With this, the operator runs Broker objects and no StatefulSets.
+const BROKER_MODE: &str = "operator.redpanda.com/use-broker-cr";
+
+/// These rules are about the moment before the update. A control loop sees only what came of it.
+fn applies(request: &Request<'_>, cluster: &Cluster<'_>) -> bool {
+    request.source != Source::Reconciler
+        && annotation(&cluster.object, BROKER_MODE).as_str().as_deref() != Some("true")
+}
+
+/// Each pool that grows, with the data claim of its first new broker. A drain goes from the top, so if
+/// any claim is left over, that one is.
+fn next_claims<'p, 'a>(cluster: &str, pools: &'p PoolChanges<'a>) -> Vec<(&'p Pool<'a>, String)> {
+    let growing = Resize::all(pools).into_iter().flatten().filter(Resize::starts_brokers);
+    growing
+        .map(|grown| (grown.pool, format!("datadir-{}-{}", grown.pool.set_name(cluster), grown.running)))
+        .collect()
+}
+
+pub(super) fn lookups(request: &Request<'_>, _: &Target) -> Vec<Lookup> {
+    let needed = || -> Option<Vec<Lookup>> {
+        let new = Some(Cluster::new(request.new.as_ref()?)).filter(|new| applies(request, new))?;
+        let pools = PoolChanges::between(&Cluster::new(request.old.as_ref()?), new.pools().ok()?).ok()?;
+        let name = new.name().ok()?;
+        let sets = pools.removed.iter().map(|pool| request.lookup(&STATEFUL_SET, Some(pool.set_name(&name))));
+        let claims =
+            next_claims(&name, &pools).into_iter().map(|(_, claim)| request.lookup(&CLAIM, Some(claim)));
+        Some(sets.chain(claims).collect())
+    };
+    needed().unwrap_or_default()
+}
+
+pub(super) fn check<'a>(check: &mut Check<'_>, cluster: &Cluster<'a>, pools: &PoolChanges<'a>) {
+    let request = check.request;
+    let Some(name) = check.run(|_| cluster.name()).filter(|_| applies(request, cluster)) else { return };
+    let by_name = |target: &Target| -> HashMap<String, &Node<'_>> {
+        let text = |object: &Node<'_>, keys| object.at(keys).as_str().unwrap_or_default().into_owned();
+        let related = request.related.iter().flatten().filter(|object| text(object, "kind") == target.kind);
+        related.map(|object| (text(object, "metadata.name"), object)).collect()
+    };
+    // Files seldom hold what an operator makes, so there an absent object proves nothing.
+    let complete = request.related.is_some() && request.source != Source::Manifests;
+
+    let sets = by_name(&STATEFUL_SET);
+    for pool in &pools.removed {
+        match sets.get(&pool.set_name(&name)) {
+            Some(set) => {
+                check.run(|check| removal(check, cluster, pool, set));
+            }
+            None if complete => {}
+            None => {
+                for rule in [&POOL_ANNOTATION, &UNDRAINED_REMOVAL] {
+                    check.skip(Some(rule), format!("the StatefulSet of {} is not known", pool.title()));
+                }
+            }
+        }
+    }
+
+    let claims = by_name(&CLAIM);
+    for (pool, claim) in next_claims(&name, pools) {
+        if claims.contains_key(&claim) {
+            let message = format!("{} grows onto the existing claim {}", pool.title(), quote(&claim));
+            check.report(&LEFTOVER_CLAIM, &pool.name, message).at(&pool.replicas_field()).values((), claim);
+        } else if !complete {
+            check.skip(
+                Some(&LEFTOVER_CLAIM),
+                format!("whether a claim {} exists is not known", quote(&claim)),
+            );
+        }
+    }
+}
+
+fn removal(check: &mut Check<'_>, cluster: &Cluster<'_>, pool: &Pool<'_>, set: &Node<'_>) -> Read<()> {
+    let mut owned = false;
+    for owner in set.at("metadata.ownerReferences").items()? {
+        owned |= owner.get("kind").text()? == super::CLUSTER.kind
+            && owner.get("name").text()? == cluster.name()?
+            && is_true(&owner.get("controller"))?;
+    }
+    if !owned {
+        return Ok(());
+    }
+    let field = removal_field(cluster, pool);
+    if let Err(fault) = PoolSpec::recover(annotation(set, ANNOTATION).string()?.as_deref(), &pool.name) {
+        let message = format!("{} is removed, but its StatefulSet's pool annotation {fault}", pool.title());
+        check.report(&POOL_ANNOTATION, &pool.name, message).at(&field).values(pool.replicas()?, ());
+    }
+    let pods = set.at("spec.replicas").int()?.unwrap_or(1).max(0).unsigned_abs();
+    if !check.old_is_stored() {
+        check.skip(Some(&UNDRAINED_REMOVAL), "the old object has no status");
+    } else if pool.current.is_none() && pods > 0 {
+        let message = format!(
+            "{} is removed while the status does not list its {}",
+            pool.title(),
+            count(pods, "broker")
+        );
+        check.report(&UNDRAINED_REMOVAL, &pool.name, message).at(&field).values(pool.replicas()?, ());
+    }
+    Ok(())
+}

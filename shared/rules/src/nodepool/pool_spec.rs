@@ -1,0 +1,51 @@
+//! The copy of a pool's spec that its StatefulSet carries, from which a removed pool is rebuilt.
+
+use std::fmt;
+
+use lockstep_diff::{Document, Read};
+
+use super::shape;
+
+/// The annotation on the StatefulSet's own metadata.
+pub(super) const ANNOTATION: &str = "cluster.redpanda.com/node-pool-spec";
+
+/// One pool as JSON.
+#[derive(Clone, Debug)]
+pub(super) struct PoolSpec(pub Document<'static>);
+
+/// Why an annotation does not give the pool back. It reads on from "the annotation".
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Fault {
+    Missing,
+    NoJson,
+    Unreadable(String),
+    OtherPool,
+}
+
+impl PoolSpec {
+    /// Reads the annotation of the StatefulSet that, by its name, belongs to `pool`.
+    pub(super) fn recover(annotation: Option<&str>, pool: &str) -> Result<Self, Fault> {
+        let document =
+            Document::parse(annotation.ok_or(Fault::Missing)?.to_owned()).map_err(|_| Fault::NoJson)?;
+        let names_pool = || -> Read<bool> {
+            shape::POOL.verify(&document.root())?;
+            Ok(document.root().get("name").required_text()? == pool)
+        };
+        // The operator trusts the name inside, and would drain that other pool.
+        match names_pool().map_err(|error| Fault::Unreadable(error.to_string()))? {
+            true => Ok(Self(document)),
+            false => Err(Fault::OtherPool),
+        }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing => out.write_str("is missing"),
+            Self::NoJson => out.write_str("is not JSON"),
+            Self::Unreadable(error) => write!(out, "cannot be read ({error})"),
+            Self::OtherPool => out.write_str("names another pool"),
+        }
+    }
+}
