@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use lockstep_diff::{Node, Read};
 
-use super::pool_spec::{ANNOTATION, PoolSpec};
+use super::pool_spec::{ANNOTATION, recover};
 use super::rules::{LEFTOVER_CLAIM, POOL_ANNOTATION, UNDRAINED_REMOVAL};
 use super::scale::{Resize, removal_field};
 use super::view::{Cluster, Pool, PoolChanges, is_true};
@@ -46,11 +46,11 @@ fn next_claims<'p, 'a>(cluster: &str, pools: &'p PoolChanges<'a>) -> Vec<(&'p Po
 pub(super) fn lookups(request: &Request<'_>, _: &Target) -> Vec<Lookup> {
     let needed = || -> Option<Vec<Lookup>> {
         let new = Some(Cluster::new(request.new.as_ref()?)).filter(|new| applies(request, new))?;
-        let pools = PoolChanges::between(&Cluster::new(request.old.as_ref()?), new.pools().ok()?).ok()?;
+        let pools = PoolChanges::between(&Cluster::old(request)?, new.pools().ok()?).ok()?;
         let name = new.name().ok()?;
         let sets = pools.removed.iter().map(|pool| request.lookup(&STATEFUL_SET, Some(pool.set_name(&name))));
-        let claims =
-            next_claims(&name, &pools).into_iter().map(|(_, claim)| request.lookup(&CLAIM, Some(claim)));
+        // All claims, since asking a host for one that is absent fails, and takes the other answers with it.
+        let claims = (!next_claims(&name, &pools).is_empty()).then(|| request.lookup(&CLAIM, None));
         Some(sets.chain(claims).collect())
     };
     needed().unwrap_or_default()
@@ -61,7 +61,9 @@ pub(super) fn check<'a>(check: &mut Check<'_>, cluster: &Cluster<'a>, pools: &Po
     let Some(name) = check.run(|_| cluster.name()).filter(|_| applies(request, cluster)) else { return };
     let by_name = |target: &Target| -> HashMap<String, &Node<'_>> {
         let text = |object: &Node<'_>, keys| object.at(keys).as_str().unwrap_or_default().into_owned();
-        let related = request.related.iter().flatten().filter(|object| text(object, "kind") == target.kind);
+        // The API server leaves the kind out of the items of a built-in list.
+        let is_wanted = |object: &&Node<'_>| [target.kind, ""].contains(&text(object, "kind").as_str());
+        let related = request.related.iter().flatten().filter(is_wanted);
         related.map(|object| (text(object, "metadata.name"), object)).collect()
     };
     // Files seldom hold what an operator makes, so there an absent object proves nothing.
@@ -107,7 +109,7 @@ fn removal(check: &mut Check<'_>, cluster: &Cluster<'_>, pool: &Pool<'_>, set: &
         return Ok(());
     }
     let field = removal_field(cluster, pool);
-    if let Err(fault) = PoolSpec::recover(annotation(set, ANNOTATION).string()?.as_deref(), &pool.name) {
+    if let Err(fault) = recover(annotation(set, ANNOTATION).string()?.as_deref(), &pool.name) {
         let message = format!("{} is removed, but its StatefulSet's pool annotation {fault}", pool.title());
         check.report(&POOL_ANNOTATION, &pool.name, message).at(&field).values(pool.replicas()?, ());
     }

@@ -46,7 +46,7 @@ const CLUSTER: Target = Target {
 
 fn check(check: &mut Check<'_>) -> Read<()> {
     let Some(new) = check.request.new.as_ref().map(Cluster::new) else { return Ok(()) };
-    let old = check.request.old.as_ref().map(Cluster::new);
+    let old = Cluster::old(check.request);
     let pools = new.pools()?;
 
     cluster::object(check, old.as_ref(), &new);

@@ -9,10 +9,6 @@ use super::shape;
 /// The annotation on the StatefulSet's own metadata.
 pub(super) const ANNOTATION: &str = "cluster.redpanda.com/node-pool-spec";
 
-/// One pool as JSON.
-#[derive(Clone, Debug)]
-pub(super) struct PoolSpec(pub Document<'static>);
-
 /// Why an annotation does not give the pool back. It reads on from "the annotation".
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Fault {
@@ -22,20 +18,18 @@ pub(super) enum Fault {
     OtherPool,
 }
 
-impl PoolSpec {
-    /// Reads the annotation of the StatefulSet that, by its name, belongs to `pool`.
-    pub(super) fn recover(annotation: Option<&str>, pool: &str) -> Result<Self, Fault> {
-        let document =
-            Document::parse(annotation.ok_or(Fault::Missing)?.to_owned()).map_err(|_| Fault::NoJson)?;
-        let names_pool = || -> Read<bool> {
-            shape::POOL.verify(&document.root())?;
-            Ok(document.root().get("name").required_text()? == pool)
-        };
-        // The operator trusts the name inside, and would drain that other pool.
-        match names_pool().map_err(|error| Fault::Unreadable(error.to_string()))? {
-            true => Ok(Self(document)),
-            false => Err(Fault::OtherPool),
-        }
+/// Reads the annotation of the StatefulSet that, by its name, belongs to `pool`.
+pub(super) fn recover(annotation: Option<&str>, pool: &str) -> Result<Document<'static>, Fault> {
+    let document =
+        Document::parse(annotation.ok_or(Fault::Missing)?.to_owned()).map_err(|_| Fault::NoJson)?;
+    let names_pool = || -> Read<bool> {
+        shape::POOL.verify(&document.root())?;
+        Ok(document.root().get("name").required_text()? == pool)
+    };
+    // The operator trusts the name inside, and would drain that other pool.
+    match names_pool().map_err(|error| Fault::Unreadable(error.to_string()))? {
+        true => Ok(document),
+        false => Err(Fault::OtherPool),
     }
 }
 

@@ -6,7 +6,6 @@ use lockstep_diff::Read;
 
 use super::rules::{VERSION_DURING_ROLL, VERSION_PATH, VERSION_UNSUPPORTED};
 use super::view::{Cluster, is_true};
-use crate::Source;
 use crate::check::{Check, Untouched};
 use crate::pair::Pair;
 use crate::words::quote;
@@ -84,9 +83,7 @@ fn path(check: &mut Check<'_>, clusters: &Pair<Cluster<'_>>, tags: Pair<&str>) {
         let reason = format!("{} and {} are not both release numbers", quote(tags.old), quote(tags.new));
         return check.skip(Some(&VERSION_PATH), reason);
     };
-    // A control loop keeps no old status. The present one says as much, until a roll has ended.
-    let stored = if check.request.source == Source::Reconciler { &clusters.new } else { &clusters.old };
-    let rolled_out = stored.object.at("status.version").as_str().and_then(|tag| Release::exact(&tag));
+    let rolled_out = clusters.old.object.at("status.version").as_str().and_then(|tag| Release::exact(&tag));
     // An upgrade that has not finished may be taken back, or corrected to the next release.
     if old.leads_to(new) || rolled_out.is_some_and(|rolled_out| rolled_out.leads_to(new)) {
         return;
