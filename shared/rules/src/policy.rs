@@ -28,6 +28,9 @@ pub struct Policy {
     pub(crate) rules: &'static [&'static Rule<'static>],
     pub(crate) lookups: fn(&Request<'_>, &Target) -> Vec<Lookup>,
     pub(crate) check: fn(&mut Check<'_>) -> Read<()>,
+    /// Looks at an update that means nothing new, for an operator that hashes how a value is spelled. It
+    /// can only say what may restart: its findings and errors are dropped.
+    pub(crate) when_idle: Option<fn(&mut Check<'_>) -> Read<()>>,
 }
 
 /// A kind that a policy judges.
@@ -83,6 +86,7 @@ impl Policy {
         rules: &[],
         lookups: |_, _| Vec::new(),
         check: |_| Ok(()),
+        when_idle: None,
     };
 
     /// Its rules, and those that every policy has.
@@ -105,7 +109,15 @@ impl Policy {
         if !target.has_rules_for(request) {
             return Verdict { checked: true, restarts: Restarts::NONE, ..Verdict::default() };
         }
-        judge(request, settings, (target.group, target.kind), &self.check)
+        let verdict = judge(request, settings, (target.group, target.kind), &self.check);
+        let Some(look) = self.when_idle.filter(|_| verdict.checked && is_idle(request)) else {
+            return verdict;
+        };
+        let mut check = Check::new(request, settings, target.kind);
+        if look(&mut check).is_err() {
+            return verdict;
+        }
+        Verdict { restarts: check.restarts, not_checked: check.not_checked, ..verdict }.sorted()
     }
 
     fn target(&self, request: &Request<'_>) -> Option<&'static Target> {
