@@ -40,6 +40,7 @@ mod words;
 pub mod dgd;
 pub mod nodepool;
 pub mod plan;
+pub mod podcliqueset;
 pub mod record;
 
 pub use admission::Admission;
@@ -56,6 +57,7 @@ pub use verdict::{Finding, NotChecked, Restarts, Unreadable, Verdict};
 pub const POLICIES: &[&Policy] = &[
     // One a line, in the order of the rule reference.
     &dgd::POLICY,
+    &podcliqueset::POLICY,
     &nodepool::POLICY,
 ];
 

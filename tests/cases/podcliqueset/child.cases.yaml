@@ -1,0 +1,31 @@
+base:
+  apiVersion: grove.io/v1alpha1
+  kind: PodClique
+  metadata: {name: chat-0-router}
+  spec: {roleName: router, replicas: 6, minAvailable: 2, podSpec: {containers: [{name: main, image: example.test/router:1}]}}
+cases:
+  - name: a PodClique is scaled below its minimum
+    new:
+      spec.replicas: 0
+    expect: {warn: [podcliqueset/below-min-available], says: [below its minAvailable of 2]}
+  - name: down to the minimum is fine
+    new:
+      spec.replicas: 2
+    expect: {nearMiss: [podcliqueset/below-min-available]}
+  - name: so is a step back up
+    old:
+      spec.replicas: 0
+    new:
+      spec.replicas: 1
+    expect: {nearMiss: [podcliqueset/below-min-available]}
+  - name: a scaling group's minimum is 1 unless it says otherwise
+    old:
+      kind: PodCliqueScalingGroup
+      spec: {replicas: 3, cliqueNames: [leader, worker]}
+    new:
+      spec.replicas: 0
+    expect: {warn: [podcliqueset/below-min-available]}
+  - name: the operator's own edits of a PodClique pass
+    new:
+      spec.podSpec.containers[0].image: example.test/router:2
+    expect: {info: [], restarts: {pods: 0}}
