@@ -2,5 +2,9 @@
 
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic, reason = "a test fails by panicking")]
 
+mod approvals;
 mod cases;
+mod invariants;
+mod mutate;
+mod settings;
 mod suite;

@@ -1,0 +1,83 @@
+use lockstep_rules::{Document, Settings, Severity, Verdict, evaluate};
+use serde_json::{Value, json};
+#[cfg(target_arch = "wasm32")]
+use wasm_bindgen_test::wasm_bindgen_test as test;
+
+use crate::suite;
+
+fn read(settings: &Value) -> Result<Settings, String> {
+    Settings::read(&Document::from_serialize(settings).unwrap().root()).map_err(|error| error.to_string())
+}
+
+fn judge(case: &str, caller: &str, settings: &Value) -> Verdict {
+    let loaded = suite::all().iter().find(|loaded| loaded.case.name() == case).unwrap();
+    evaluate(&loaded.case.request().caller(caller), &read(settings).unwrap())
+}
+
+const TOGGLE: &str = "adding multinode orphans the Deployment";
+
+#[test]
+fn what_is_unknown_or_mistyped_is_an_error_that_names_its_place() {
+    for (settings, start) in [
+        (json!([]), "expected an object, found a list"),
+        (json!({"dynamo": {}}), r#"dynamo: unknown policy "dynamo"; expected one of dgd"#),
+        (
+            json!({"dgd": {"exemptUser": []}}),
+            r#"dgd.exemptUser: unknown setting "exemptUser"; expected one of operatorUsers"#,
+        ),
+        (json!({"dgd": {"exemptUsers": "alice"}}), "dgd.exemptUsers: expected a list, found a string"),
+        (
+            json!({"dgd": {"severity": {"dgd/x": "off"}}}),
+            r#"dgd.severity["dgd/x"]: the dgd policy has no rule "dgd/x""#,
+        ),
+        (
+            json!({"dgd": {"severity": {"dgd/scale": "error"}}}),
+            r#"dgd.severity["dgd/scale"]: expected deny, warn, info or off"#,
+        ),
+        (
+            json!({"dgd": {"severity": {"dgd/scale": true}}}),
+            r#"dgd.severity["dgd/scale"]: expected deny, warn, info or off"#,
+        ),
+    ] {
+        let error = read(&settings).unwrap_err();
+        assert!(error.starts_with(start), "{error}");
+    }
+}
+
+#[test]
+fn a_severity_replaces_the_declared_one() {
+    let with = |severity: Value| {
+        let verdict = judge(TOGGLE, "alice", &json!({"dgd": {"severity": {"dgd/node-topology": severity}}}));
+        verdict.findings.first().map(|finding| (finding.severity, finding.approval.is_some()))
+    };
+    assert_eq!(with(json!("deny")), Some((Severity::Deny, true)));
+    assert_eq!(with(json!("warn")), Some((Severity::Warn, false)));
+    assert_eq!(with(json!("info")), Some((Severity::Info, false)));
+    assert_eq!((with(json!("off")), with(json!(false))), (None, None));
+}
+
+#[test]
+fn a_rule_that_is_off_still_counts_its_restarts_and_one_raised_to_deny_can_be_approved() {
+    let with = |severity| {
+        judge("a frontend restarts alone", "alice", &json!({"dgd": {"severity": {"dgd/restart": severity}}}))
+    };
+    assert_eq!((with("off").findings.len(), with("off").restarts.pods), (0, Some(1)));
+    assert!(!with("deny").allowed() && with("deny").findings[0].approval.is_some());
+}
+
+#[test]
+fn a_star_in_a_username_stands_for_any_text() {
+    for (pattern, user, exempt) in [
+        ("alice", "alice", true),
+        ("alice", "alice2", false),
+        ("*", "anyone", true),
+        ("ci:*", "ci:", true),
+        ("ci:*", "x:ci:a", false),
+        ("*:b:*:d", "a:b:c:d", true),
+        ("ab*ba", "aba", false),
+        ("a*b*b", "ab", false),
+    ] {
+        let verdict = judge(TOGGLE, user, &json!({"dgd": {"exemptUsers": [pattern]}}));
+        assert_eq!((verdict.allowed(), verdict.checked), (exempt, !exempt), "{pattern} {user}");
+    }
+}
