@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::error::{Cause, Fault};
 use crate::scalar::Scalar;
 use crate::table::{Cursor, Row, Table, push_string};
-use crate::{MAX_DEPTH, MAX_VALUES, merge};
+use crate::{MAX_DEPTH, MAX_DOCUMENTS, MAX_VALUES, merge};
 
 /// Up to this many keys, comparing each pair is quicker than hashing.
 const FEW_KEYS: usize = 16;
@@ -18,6 +18,7 @@ pub(crate) struct Builder {
     keyed: Option<Cursor>,
     /// How many more bytes anchors and aliases may copy.
     allowance: usize,
+    documents: usize,
 }
 
 /// A list or an object whose end has not been reached.
@@ -48,7 +49,7 @@ impl Builder {
     pub(crate) fn new(input_len: usize) -> Self {
         let table =
             Table { json: String::with_capacity(input_len), rows: Vec::with_capacity(input_len / 20) };
-        Self { table, open: Vec::new(), keyed: None, allowance: (32 << 20) + 2 * input_len }
+        Self { table, open: Vec::new(), keyed: None, documents: 0, allowance: (32 << 20) + 2 * input_len }
     }
 
     pub(crate) fn finish(self) -> Table {
@@ -145,6 +146,10 @@ impl Builder {
         let row = self.table.rows.len();
         if row >= MAX_VALUES {
             return Err(Cause::TooManyValues.at(start));
+        }
+        self.documents += usize::from(self.open.is_empty());
+        if self.documents > MAX_DOCUMENTS {
+            return Err(Cause::TooManyDocuments.at(start));
         }
         if row > self.open.last().map_or(0, |open| open.at.row + 1) {
             self.table.json.push(',');

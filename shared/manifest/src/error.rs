@@ -1,7 +1,7 @@
 //! Why a stream cannot be read. No message quotes a value, since any may be a secret.
 
 use crate::source::Source;
-use crate::{MAX_BYTES, MAX_DEPTH, MAX_VALUES, Position};
+use crate::{MAX_BYTES, MAX_DEPTH, MAX_DOCUMENTS, MAX_VALUES, Position};
 
 /// A stream that cannot be read. It displays the cause alone; the caller adds file and position.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -19,9 +19,9 @@ impl Error {
         Self { line: position.line, column: position.column, cause }
     }
 
-    /// Whether the input is past a limit, and not malformed.
-    pub fn is_limit(&self) -> bool {
-        matches!(self.cause, Cause::TooLarge | Cause::TooManyValues | Cause::TooDeep | Cause::AliasBomb)
+    /// Whether the text is not YAML or JSON at all, as a template's is not. A duplicate key is no such case.
+    pub fn is_syntax(&self) -> bool {
+        matches!(self.cause, Cause::Yaml(_) | Cause::Json(_) | Cause::BadKey)
     }
 }
 
@@ -47,6 +47,8 @@ pub(crate) enum Cause {
     TooLarge,
     #[error("the input has more than the limit of {MAX_VALUES} values; split it")]
     TooManyValues,
+    #[error("the input has more than the limit of {MAX_DOCUMENTS} documents; split it")]
+    TooManyDocuments,
     #[error("values nest deeper than the limit of {MAX_DEPTH} levels")]
     TooDeep,
     #[error("aliases expand past the limit of 32 MiB plus twice the input's size")]

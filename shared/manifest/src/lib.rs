@@ -13,6 +13,7 @@
 
 mod builder;
 mod error;
+mod excerpt;
 mod json;
 mod manifest;
 mod merge;
@@ -24,6 +25,7 @@ mod yaml;
 use std::sync::Arc;
 
 pub use error::Error;
+pub use excerpt::ExcerptLine;
 pub use manifest::Manifest;
 pub use source::Position;
 
@@ -37,6 +39,8 @@ use table::Table;
 pub const MAX_BYTES: usize = 96 << 20;
 /// The most values in one stream, with aliases expanded.
 pub const MAX_VALUES: usize = 8_000_000;
+/// The most documents in one stream, empty ones included.
+pub const MAX_DOCUMENTS: usize = 1_000_000;
 /// The deepest nesting. It leaves room below [`lockstep_diff::MAX_DEPTH`] for a request's envelope.
 pub const MAX_DEPTH: usize = 100;
 
@@ -50,6 +54,14 @@ impl Stream {
     /// The documents in source order, without the empty ones.
     pub fn documents(&self) -> &[Manifest] {
         &self.documents
+    }
+
+    /// About how many bytes of memory stay in use while any of the documents does.
+    pub fn footprint(&self) -> usize {
+        self.documents.first().map_or(0, |first| {
+            let Shared { source, table } = &*first.shared;
+            source.text().len() + table.json.len() + size_of_val(table.rows.as_slice())
+        })
     }
 }
 

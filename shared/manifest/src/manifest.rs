@@ -1,5 +1,6 @@
 //! One document, as JSON that knows its source.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use lockstep_diff::{Path, Step};
@@ -17,8 +18,8 @@ pub(crate) struct Shared {
 /// One document of a [`Stream`](crate::Stream), or a value inside one. A clone shares the text.
 #[derive(Clone)]
 pub struct Manifest {
-    shared: Arc<Shared>,
-    root: Cursor,
+    pub(crate) shared: Arc<Shared>,
+    pub(crate) root: Cursor,
 }
 
 impl Manifest {
@@ -38,8 +39,32 @@ impl Manifest {
         self.shared.source.position(self.shared.table.row(at).start as usize)
     }
 
+    /// The value under one key of an object, unless it is null.
+    pub fn get(&self, key: &str) -> Option<Self> {
+        self.entry(self.root, key).map(|at| self.moved(at)).filter(|value| value.json() != "null")
+    }
+
+    /// The items of a list, and nothing for any other value.
+    pub fn items(&self) -> impl Iterator<Item = Self> {
+        self.item_cursors(self.root).map(|at| self.moved(at))
+    }
+
+    /// The text of a string.
+    pub fn as_str(&self) -> Option<Cow<'_, str>> {
+        crate::json::string(self.json()).ok().map(|(text, _)| text)
+    }
+
+    /// How many values this is, itself included.
+    pub fn value_count(&self) -> usize {
+        self.shared.table.subtree(self.root).len()
+    }
+
+    fn moved(&self, root: Cursor) -> Self {
+        Self { shared: Arc::clone(&self.shared), root }
+    }
+
     /// The values on the way along a path, for as far as they exist.
-    fn walk(&self, path: &Path) -> impl Iterator<Item = Cursor> {
+    pub(crate) fn walk(&self, path: &Path) -> impl Iterator<Item = Cursor> {
         path.steps().iter().scan(self.root, |at, step| {
             *at = match step {
                 Step::Key(key) => self.entry(*at, key),

@@ -25,10 +25,12 @@ struct Reader<'a> {
     anchors: HashMap<usize, Anchored<'a>>,
     /// The anchor of each open list and mapping.
     open: Vec<usize>,
+    /// Where the last event that has any text ended.
+    written_to: usize,
 }
 
 pub(crate) fn read(text: &str, builder: Builder) -> Result<Table, Fault> {
-    let mut reader = Reader { builder, anchors: HashMap::new(), open: Vec::new() };
+    let mut reader = Reader { builder, anchors: HashMap::new(), open: Vec::new(), written_to: 0 };
     for next in Parser::new_from_str_with_options(text, granit_parser::options! { emit_comments: false }) {
         let (event, span) = next.map_err(|error| syntax(&error))?;
         reader.event(event, offset(&span.start)..offset(&span.end))?;
@@ -54,6 +56,10 @@ fn syntax(error: &ScanError) -> Fault {
 
 impl<'a> Reader<'a> {
     fn event(&mut self, event: Event<'a>, span: Range<usize>) -> Result<(), Fault> {
+        // The end of a block has no text, and lies past the comments and blank lines that follow it.
+        if !span.is_empty() {
+            self.written_to = span.end;
+        }
         match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 if value == "<<" && is_merge(style, tag.as_deref()) && self.builder.expects_key() {
@@ -82,7 +88,7 @@ impl<'a> Reader<'a> {
                 self.open.push(anchor_id);
             }
             Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
-                let written = self.builder.close(span.end)?;
+                let written = self.builder.close(self.written_to)?;
                 if let Some(anchor) = self.open.pop().filter(|anchor| *anchor != NO_ANCHOR) {
                     self.anchors.insert(anchor, Anchored::Collection(self.builder.copy(written)?));
                 }

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod errors;
+mod excerpts;
 mod reading;
 
 fn documents(text: impl AsRef<[u8]>) -> Vec<String> {
