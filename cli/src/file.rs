@@ -1,7 +1,7 @@
-//! Files that hold one document: settings, a review, a CRD.
+//! Reading files, and those that hold one document: settings, a review, a CRD.
 
 use std::fmt::Display;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, anyhow, bail};
@@ -16,20 +16,34 @@ pub(crate) struct OneDocument {
     document: Document<'static>,
 }
 
-/// A file's name in messages.
-pub(crate) fn name(path: &Path) -> String {
-    if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
+pub(crate) fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
 }
 
-/// The bytes of a file, or of standard input for `-`. It stops past the size that the parser refuses.
+/// A file's name in messages.
+pub(crate) fn name(path: &Path) -> String {
+    if is_stdin(path) { "standard input".to_owned() } else { path.display().to_string() }
+}
+
+/// Like [`read`], with an error that names the file.
 pub(crate) fn bytes(path: &Path) -> anyhow::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let mut read = |source: &mut dyn Read| source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes);
-    match path == Path::new("-") {
-        true => read(&mut std::io::stdin()),
-        false => std::fs::File::open(path).and_then(|mut file| read(&mut file)),
+    read(path).with_context(|| format!("cannot read {}", name(path)))
+}
+
+/// The bytes of a file, or of standard input for `-`.
+pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
+    if is_stdin(path) {
+        return read_limited(io::stdin().lock(), 0);
     }
-    .with_context(|| format!("cannot read {}", name(path)))?;
+    let file = std::fs::File::open(path)?;
+    read_limited(&file, file.metadata()?.len())
+}
+
+/// Stops just past the size that the parser refuses, so that an endless pipe ends.
+pub(crate) fn read_limited(source: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+    let limit = MAX_BYTES as u64 + 1;
+    let mut bytes = Vec::with_capacity(expected.min(limit) as usize);
+    source.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

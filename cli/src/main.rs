@@ -1,9 +1,12 @@
 //! Lockstep's command line.
 
+mod completions;
 mod engine;
+mod escape;
 mod eval;
 mod file;
 mod output;
+mod plan;
 mod review;
 mod rules;
 mod test;
@@ -18,12 +21,16 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "lockstep", version)]
 enum Command {
+    /// Say what the change from old to new manifests will do
+    Plan(plan::Args),
     /// Send an AdmissionReview to a wasm module, and print the response
     Eval(eval::Args),
     /// List the rules, or explain one
     Rules(rules::Args),
     /// Run old/new cases against their expected verdicts
     Test(test::Args),
+    /// Print the completion script for a shell
+    Completions(completions::Args),
 }
 
 /// How a command ended, where it could evaluate.
@@ -41,9 +48,11 @@ impl Outcome {
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::Plan(args) => plan::run(&args),
         Command::Eval(args) => eval::run(&args),
         Command::Rules(args) => rules::run(&args),
         Command::Test(args) => test::run(&args),
+        Command::Completions(args) => completions::run(&args),
     };
     match outcome {
         Ok(Outcome::Passed) => ExitCode::SUCCESS,

@@ -1,16 +1,28 @@
 //! Writing to the standard streams.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 
 use anyhow::Context;
 
-/// Writes to standard output. A reader that has left, as `head` does, is no error.
+pub(crate) use crate::escape::inert;
+
+/// Writes text to standard output.
 pub(crate) fn print(text: &str) -> anyhow::Result<()> {
-    let mut out = io::stdout().lock();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+    print_with(|out| out.write_all(text.as_bytes()))
+}
+
+/// Lets `write` write to standard output. A reader that has left, as `head` does, is no error.
+pub(crate) fn print_with(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),
     }
+}
+
+/// Whether standard output takes colour: it is a terminal, unless NO_COLOR or CLICOLOR_FORCE decides.
+pub(crate) fn takes_colour() -> bool {
+    anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }
 
 /// Writes an error and its causes to standard error.
@@ -18,11 +30,4 @@ pub(crate) fn error(error: &anyhow::Error) {
     let lines: Vec<String> = format!("{error:#}").lines().map(inert).collect();
     // With standard error closed, the exit status is all that is left to say it.
     let _ = writeln!(io::stderr(), "error: {}", lines.join("\n"));
-}
-
-/// One line of a user's text, with nothing in it that a terminal would act on.
-pub(crate) fn inert(text: &str) -> String {
-    text.chars()
-        .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() })
-        .collect()
 }

@@ -1,0 +1,21 @@
+//! `lockstep completions`: the script that teaches a shell the commands and their flags.
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use crate::output::print_with;
+use crate::{Command, Outcome};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The shell that will load the script
+    shell: Shell,
+}
+
+pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
+    // The generator panics where it cannot write, so it does not get to see a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Command::command(), "lockstep", &mut script);
+    print_with(|out| out.write_all(&script))?;
+    Ok(Outcome::Passed)
+}

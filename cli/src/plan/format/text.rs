@@ -1,0 +1,94 @@
+//! For a terminal.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use lockstep_rules::Severity;
+use unicode_width::UnicodeWidthStr;
+
+use super::wording;
+use crate::escape::{clip, inert};
+use crate::plan::report::{Changed, Located, Report};
+
+const SOURCE_CHARACTERS: usize = 120;
+
+struct Palette {
+    colour: bool,
+}
+
+impl Palette {
+    fn bold(&self, colour: Option<AnsiColor>) -> Style {
+        if self.colour { Style::new().bold().fg_color(colour.map(Into::into)) } else { Style::new() }
+    }
+
+    fn of(&self, severity: Severity) -> Style {
+        self.bold(Some(match severity {
+            Severity::Deny => AnsiColor::Red,
+            Severity::Warn => AnsiColor::Yellow,
+            _ => AnsiColor::Cyan,
+        }))
+    }
+}
+
+pub(super) fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<()> {
+    let palette = Palette { colour };
+    let (strong, failed) = (palette.bold(None), palette.of(Severity::Deny));
+    for (object, found) in report.findings() {
+        finding(object, found, &palette, out)?;
+    }
+    let notices = wording::notices(report);
+    for notice in &notices {
+        writeln!(
+            out,
+            "{strong}{}{strong:#}: {}",
+            notice.label,
+            inert(&format!("{}: {}", notice.place(), notice.text))
+        )?;
+    }
+    if !notices.is_empty() {
+        writeln!(out)?;
+    }
+    for failure in &report.failures {
+        writeln!(out, "{failed}failed{failed:#}: {failure}")?;
+    }
+    writeln!(out, "{strong}{}{strong:#}", wording::summary(report))?;
+    writeln!(out, "{}", inert(&wording::context(report)))
+}
+
+fn finding(object: &Changed, found: &Located, palette: &Palette, out: &mut dyn Write) -> io::Result<()> {
+    let finding = &found.finding;
+    let (tone, strong, frame) =
+        (palette.of(finding.severity), palette.bold(None), palette.bold(Some(AnsiColor::Blue)));
+    let excerpt = found.excerpt(&object.kind);
+    let width = excerpt.last().map_or(found.line, |last| last.number).to_string().len();
+    let gutter = " ".repeat(width);
+
+    let (rule, message) = (inert(&finding.rule), inert(&object.message(finding)));
+    writeln!(out, "{tone}{}[{rule}]{tone:#}{strong}: {message}{strong:#}", finding.severity)?;
+    let place = inert(&format!("{}:{}:{}   {}", found.file, found.line, found.column, object.title()));
+    writeln!(out, "{gutter}{frame}-->{frame:#} {place}\n{gutter} {frame}|{frame:#}")?;
+    for (position, line) in excerpt.iter().enumerate() {
+        let (lead, text) = (line.lead.replace('\t', "    "), inert(&clip(&line.text, SOURCE_CHARACTERS)));
+        writeln!(out, "{frame}{:>width$} |{frame:#} {}{text}", line.number, inert(&lead))?;
+        if position == 0 {
+            let marks = format!("{}{}", "^".repeat(text.width().max(1)), inert(&label(found)));
+            writeln!(out, "{gutter} {frame}|{frame:#} {}{tone}{marks}{tone:#}", " ".repeat(lead.len()))?;
+        }
+    }
+    let lines = [wording::labelled("effect", &finding.consequence), wording::labelled("next", &finding.next)];
+    for line in lines.iter().flatten() {
+        writeln!(out, "{gutter} {frame}={frame:#} {}", inert(line))?;
+    }
+    writeln!(out)
+}
+
+/// The source shows the new value, unless the field is not in it.
+fn label(found: &Located) -> String {
+    let finding = &found.finding;
+    match wording::change(finding) {
+        None => String::new(),
+        Some(_) if found.is_exact() && finding.old == finding.new => String::new(),
+        Some(_) if found.is_exact() => format!(" was {}", wording::value(&finding.old)),
+        Some(change) => format!(" {change}"),
+    }
+}

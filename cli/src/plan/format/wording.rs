@@ -1,0 +1,148 @@
+//! The sentences that the formats share. None is escaped yet.
+
+use std::collections::BTreeMap;
+
+use lockstep_diff::canonical_json;
+use lockstep_rules::Finding;
+use serde_json::Value;
+
+use crate::escape::clip;
+use crate::plan::report::{BaselineKind, Changed, Gap, Report};
+use crate::plan::words::{count, list};
+
+/// A value is quoted by this many characters. JSON output has all of it.
+const VALUE_CHARACTERS: usize = 80;
+
+/// Something to say that is no finding.
+pub(super) struct Notice<'a> {
+    /// "not checked" or "note".
+    pub label: &'static str,
+    pub file: &'a str,
+    pub line: Option<usize>,
+    pub text: String,
+}
+
+impl Notice<'_> {
+    pub(super) fn place(&self) -> String {
+        self.line.map_or_else(|| self.file.to_owned(), |line| format!("{}:{line}", self.file))
+    }
+}
+
+/// All notices. What many objects share is said once, at the first of them.
+pub(super) fn notices(report: &Report) -> Vec<Notice<'_>> {
+    let mut shared: BTreeMap<(&'static str, String), Vec<&Changed>> = BTreeMap::new();
+    for object in &report.objects {
+        let gaps = object.not_checked.iter().map(|gap| ("not checked", gap_text(gap)));
+        for key in gaps.chain(object.note.map(|note| ("note", note.to_owned()))) {
+            shared.entry(key).or_default().push(object);
+        }
+    }
+    let about_objects = shared.into_iter().filter_map(|((label, reason), objects)| {
+        let text = format!("{}: {reason}", list(objects.iter().map(|object| object.title())));
+        objects.first().map(|first| Notice { label, file: &first.file, line: Some(first.line), text })
+    });
+    let about_files = report.not_checked_files.iter().map(|skipped| Notice {
+        label: "not checked",
+        file: &skipped.file,
+        line: None,
+        text: skipped.reason.clone(),
+    });
+    about_objects.chain(about_files).collect()
+}
+
+pub(super) fn gap_text(gap: &Gap) -> String {
+    gap.rule.as_ref().map_or_else(|| gap.reason.clone(), |rule| format!("{rule}: {}", gap.reason))
+}
+
+pub(super) fn value(value: &Value) -> String {
+    if value.is_null() { "unset".to_owned() } else { clip(&canonical_json(value), VALUE_CHARACTERS) }
+}
+
+/// "path: old -> new", where the finding has values.
+pub(super) fn change(finding: &Finding) -> Option<String> {
+    let has_values = !(finding.old.is_null() && finding.new.is_null());
+    has_values.then(|| format!("{}: {} -> {}", finding.path, value(&finding.old), value(&finding.new)))
+}
+
+/// A finding in full, a line for each part.
+pub(super) fn details(object: &Changed, finding: &Finding) -> Vec<String> {
+    let headline = format!("{}: {}", object.title(), object.message(finding));
+    let rest = [
+        change(finding).map(|change| format!("field: {change}")),
+        labelled("effect", &finding.consequence),
+        labelled("next", &finding.next),
+    ];
+    std::iter::once(headline).chain(rest.into_iter().flatten()).collect()
+}
+
+pub(super) fn labelled(label: &str, text: &str) -> Option<String> {
+    (!text.is_empty()).then(|| format!("{label}: {text}"))
+}
+
+/// The outcome and its cost.
+pub(super) fn summary(report: &Report) -> String {
+    if report.objects.is_empty() {
+        return match report.not_checked_files.len() {
+            0 => "No object changed.".to_owned(),
+            files => format!(
+                "No object changed, but {} not checked.",
+                count(files, "changed file") + if files == 1 { " was" } else { " were" }
+            ),
+        };
+    }
+    let number = |is: fn(&Changed) -> bool| report.objects.iter().filter(|object| is(object)).count();
+    let without_rules = number(|object| object.lacks_rules);
+    let parts = [
+        (number(|object| !object.allowed), "denied"),
+        (number(|object| object.allowed && object.checked), "allowed"),
+        (without_rules, if without_rules == 1 { "has no rules" } else { "have no rules" }),
+        (number(|object| !object.checked && !object.lacks_rules), "not checked"),
+    ];
+    let parts: Vec<_> = parts
+        .iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, what)| format!("{number} {what}"))
+        .collect();
+    format!("{} changed: {}.{}", report.objects.len(), parts.join(", "), restarts(report))
+}
+
+fn restarts(report: &Report) -> String {
+    let total = report.restarts;
+    let source = if report.baseline.kind == BaselineKind::Live {
+        "the dump and the manifests"
+    } else {
+        "the manifests"
+    };
+    match (total.pods, total.gpus, total.at_least) {
+        (0, 0, false) => String::new(),
+        (0, 0, true) => format!(" The number of restarts cannot be counted from {source}."),
+        (pods, gpus, at_least) => {
+            let bound = if at_least { "at least " } else { "" };
+            format!(
+                " Restarts {bound}{}, {} (counted from {source}).",
+                count(pods, "pod"),
+                count(gpus, "GPU")
+            )
+        }
+    }
+}
+
+/// What was compared, and by what.
+pub(super) fn context(report: &Report) -> String {
+    let name = &report.baseline.name;
+    let baseline = match report.baseline.kind {
+        BaselineKind::Files => name.clone(),
+        BaselineKind::Live => format!("the live objects in {name}"),
+        BaselineKind::MergeBase => {
+            let commit: String =
+                report.baseline.commit.iter().flat_map(|commit| commit.chars().take(7)).collect();
+            format!("the merge base with {name} ({commit})")
+        }
+    };
+    let skipped = if report.skipped_files > 0 {
+        format!(", {} skipped", count(report.skipped_files, "file"))
+    } else {
+        String::new()
+    };
+    format!("{} unchanged{skipped}. Baseline: {baseline}. Engine: {}.", report.unchanged, report.engine)
+}

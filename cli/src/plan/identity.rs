@@ -1,0 +1,63 @@
+//! What makes two manifests the same object.
+
+use lockstep_diff::{Document, Field, Shape, same};
+
+use super::input::Object;
+
+/// Built-in kinds that have no namespace, whatever a manifest or `--namespace` says.
+const CLUSTER_SCOPED: [(&str, &[&str]); 9] = [
+    ("", &["Namespace", "Node", "PersistentVolume"]),
+    ("rbac.authorization.k8s.io", &["ClusterRole", "ClusterRoleBinding"]),
+    ("apiextensions.k8s.io", &["CustomResourceDefinition"]),
+    ("apiregistration.k8s.io", &["APIService"]),
+    ("storage.k8s.io", &["StorageClass", "CSIDriver", "VolumeAttributesClass"]),
+    ("scheduling.k8s.io", &["PriorityClass"]),
+    ("node.k8s.io", &["RuntimeClass"]),
+    ("networking.k8s.io", &["IngressClass"]),
+    (
+        "admissionregistration.k8s.io",
+        &[
+            "MutatingWebhookConfiguration",
+            "ValidatingWebhookConfiguration",
+            "ValidatingAdmissionPolicy",
+            "ValidatingAdmissionPolicyBinding",
+        ],
+    ),
+];
+
+/// Pairing has settled the namespace, which one side may leave out.
+pub(super) const DATA: Shape =
+    Shape::Struct(&[Field::new("metadata", Shape::Struct(&[Field::ignored("namespace")]))]);
+
+/// The version is no part of it: an object may move from one to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Identity<'a> {
+    pub group: &'a str,
+    pub kind: &'a str,
+    pub name: &'a str,
+    pub is_generated: bool,
+    pub namespace: Option<&'a str>,
+}
+
+impl<'a> Identity<'a> {
+    /// `default` is the namespace of an object that names none.
+    pub(super) fn of(object: &'a Object, default: Option<&'a str>) -> Self {
+        let (group, kind) = (object.group(), object.kind.as_str());
+        let is_global =
+            CLUSTER_SCOPED.iter().any(|(listed, kinds)| *listed == group && kinds.contains(&kind));
+        let namespace = object.namespace.as_deref().or(default).filter(|_| !is_global);
+        Self { group, kind, name: &object.name, is_generated: object.is_generated, namespace }
+    }
+}
+
+/// Whether two manifests hold the same data, however it is written.
+pub(super) fn same_data(old: &Object, new: &Object) -> bool {
+    let (old, new) = (old.manifest.json(), new.manifest.json());
+    old == new
+        || matches!((Document::parse(old), Document::parse(new)), (Ok(old), Ok(new)) if same(&old.root(), &new.root(), DATA))
+}
+
+/// "Kind namespace/name".
+pub(super) fn title(kind: &str, namespace: Option<&str>, name: &str) -> String {
+    namespace.map_or_else(|| format!("{kind} {name}"), |namespace| format!("{kind} {namespace}/{name}"))
+}

@@ -1,0 +1,198 @@
+//! Reads the files of one side.
+
+use std::collections::{BTreeMap, HashSet};
+use std::hash::{DefaultHasher, Hasher};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use lockstep_manifest::Position;
+use rayon::prelude::*;
+
+use super::object::{Found, Object};
+use super::sift::{self, Role, Sieve, Skip};
+use super::tree::{Entry, Tree};
+use crate::plan::problem::Problem;
+use crate::plan::progress::Progress;
+
+/// With both sides at these limits, a plan stays within 1 GiB.
+const MAX_OBJECTS: usize = 200_000;
+const MAX_FOOTPRINT: usize = 320 << 20;
+/// Files of this size are parsed one at a time, so that memory does not grow with the cores.
+const LARGE_FILE: usize = 4 << 20;
+
+/// What one side holds.
+#[derive(Default)]
+pub(crate) struct Side {
+    pub objects: Vec<Object>,
+    /// The files that are not read as manifests, by key.
+    pub skipped: BTreeMap<PathBuf, Skipped>,
+    pub(super) problems: Vec<Problem>,
+    ignored: HashSet<PathBuf>,
+    has_list: bool,
+}
+
+pub(crate) struct Skipped {
+    pub name: String,
+    pub why: Skip,
+    pub digest: u64,
+}
+
+enum Content {
+    Nothing,
+    Objects(Found),
+    Skipped(Skip),
+}
+
+struct Loader<'a> {
+    tree: &'a Tree,
+    sieve: Sieve<'a>,
+    objects: AtomicUsize,
+    footprint: AtomicUsize,
+    large: Mutex<()>,
+}
+
+impl Side {
+    pub(super) fn load(tree: &Tree, progress: &Progress) -> Self {
+        let (objects, footprint, large) = Default::default();
+        let loader = Loader { tree, sieve: Sieve::new(tree), objects, footprint, large };
+        let read = |entry| {
+            let content = loader.read(entry);
+            progress.file_read();
+            content
+        };
+        let contents: Vec<_> = tree.entries.par_iter().map(read).collect();
+
+        let mut side = Self { ignored: tree.ignored.iter().cloned().collect(), ..Self::default() };
+        side.problems.extend(loader.excess());
+        for (entry, content) in tree.entries.iter().zip(contents) {
+            match content {
+                Err(problem) => side.problems.push(problem),
+                Ok((Content::Nothing, _)) => {}
+                Ok((Content::Objects(found), _)) => {
+                    side.has_list |= found.has_list;
+                    side.objects.extend(found.objects);
+                }
+                Ok((Content::Skipped(why), digest)) => {
+                    side.skipped.insert(
+                        entry.file.key.clone(),
+                        Skipped { name: entry.file.name.clone(), why, digest },
+                    );
+                }
+            }
+        }
+        side
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.objects.is_empty() && !self.has_list
+    }
+
+    /// Why this side cannot say whether the file at `key` holds some object.
+    pub(crate) fn blind_spot(&self, key: &Path) -> Option<String> {
+        let skipped =
+            key.ancestors().find_map(|path| self.skipped.get(path)).filter(|file| file.why.hides_objects());
+        let ignored = key.ancestors().any(|path| self.ignored.contains(path));
+        skipped.map(|file| file.why.to_string()).or(ignored.then(|| "an ignore file excludes it".to_owned()))
+    }
+}
+
+impl Loader<'_> {
+    /// The file's content and, for telling whether a skipped one changed, a digest.
+    fn read(&self, entry: &Entry) -> Result<(Content, u64), Problem> {
+        let role = if self.tree.is_named_file { Role::Candidate } else { self.sieve.role(entry) };
+        if matches!(role, Role::Unrelated) || self.excess().is_some() {
+            return Ok((Content::Nothing, 0));
+        }
+        let bytes = entry.read().map_err(|error| Problem::in_file(&entry.file.label, error))?;
+        let _alone = (bytes.len() > LARGE_FILE).then(|| self.large.lock());
+        let content = match role {
+            // Flux users keep a release's values in a ConfigMap, in a file of the same name.
+            Role::Skipped(Skip::Helm)
+                if let Ok(found @ Content::Objects(_)) = self.objects(entry, &bytes) =>
+            {
+                found
+            }
+            Role::Skipped(why) => Content::Skipped(why),
+            _ if self.sieve.is_chart_template(entry, &bytes) => Content::Skipped(Skip::Template),
+            _ => match self.objects(entry, &bytes) {
+                Err(problem) if self.tree.is_history => Content::Skipped(Skip::BrokenBaseline(problem)),
+                content => content?,
+            },
+        };
+        let digest = if matches!(content, Content::Skipped(_)) { digest(&bytes) } else { 0 };
+        Ok((content, digest))
+    }
+
+    fn objects(&self, entry: &Entry, bytes: &[u8]) -> Result<Content, Problem> {
+        let stream = match lockstep_manifest::parse(bytes) {
+            Ok(stream) => stream,
+            Err(error) => return self.unparsed(entry, bytes, &error),
+        };
+        let mut found = Found::default();
+        for document in stream.documents() {
+            found.add(&entry.file, document, MAX_OBJECTS)?;
+        }
+        let is_templated = |object: &Object| {
+            [&object.api_version, &object.kind, &object.name]
+                .into_iter()
+                .chain(&object.namespace)
+                .any(|text| sift::has_action(text))
+        };
+        let is_walked = !self.tree.is_named_file;
+        Ok(match found.foreign.take() {
+            _ if is_walked && stream.documents().is_empty() => Content::Nothing,
+            _ if is_walked && found.objects.iter().any(is_templated) => Content::Skipped(Skip::Template),
+            _ if is_walked && found.objects.is_empty() && !found.has_list => {
+                Content::Skipped(Skip::Foreign(None))
+            }
+            Some(problem) => return Err(problem),
+            None => {
+                self.objects.fetch_add(found.objects.len(), Relaxed);
+                self.footprint.fetch_add(stream.footprint(), Relaxed);
+                Content::Objects(found)
+            }
+        })
+    }
+
+    fn unparsed(
+        &self,
+        entry: &Entry,
+        bytes: &[u8],
+        error: &lockstep_manifest::Error,
+    ) -> Result<Content, Problem> {
+        let mut problem =
+            Problem::at(&entry.file.label, Position { line: error.line, column: error.column }, error);
+        let text = sift::rough_text(bytes);
+        let is_template = error.is_syntax() && sift::is_template(&text, error.line);
+        match (self.tree.is_named_file, is_template) {
+            (false, true) => Ok(Content::Skipped(Skip::Template)),
+            (false, false) if !sift::resembles_manifest(&text) => {
+                Ok(Content::Skipped(Skip::Foreign(Some(problem))))
+            }
+            (true, true) => {
+                problem.cause.push_str(". If this is a template, render it first");
+                Err(problem)
+            }
+            (_, false) => Err(problem),
+        }
+    }
+
+    fn excess(&self) -> Option<Problem> {
+        let limit = if self.objects.load(Relaxed) > MAX_OBJECTS {
+            format!("has more than the limit of {MAX_OBJECTS} objects")
+        } else if self.footprint.load(Relaxed) > MAX_FOOTPRINT {
+            format!("needs more than the limit of {} MiB of memory", MAX_FOOTPRINT >> 20)
+        } else {
+            return None;
+        };
+        Some(Problem::in_file(&self.tree.name, format!("the input {limit}; plan its parts one at a time")))
+    }
+}
+
+/// Line ends do not count, since git may convert them on checkout.
+fn digest(bytes: &[u8]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    bytes.split(|byte| *byte == b'\r').for_each(|part| hasher.write(part));
+    hasher.finish()
+}

@@ -1,0 +1,109 @@
+//! From paths, pipes and git to the objects on each side of a plan.
+
+mod folder;
+mod git;
+mod ignores;
+mod kustomize;
+mod load;
+mod object;
+mod repository;
+mod sift;
+mod tree;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+pub(super) use load::Side;
+pub(super) use object::{Object, group};
+
+use super::problem::{Problem, Problems};
+use super::progress::Progress;
+use super::report::{Baseline, BaselineKind, SkippedFile};
+use crate::file::is_stdin;
+use sift::Skip;
+use tree::Tree;
+
+/// Both sides, read.
+pub(super) struct Inputs {
+    pub baseline: Baseline,
+    pub old: Side,
+    pub new: Side,
+}
+
+impl Inputs {
+    /// Reads two files, folders or pipes.
+    pub(super) fn from_paths(
+        old: &Path,
+        new: &Path,
+        kind: BaselineKind,
+        progress: &Progress,
+    ) -> Result<Self> {
+        if is_stdin(old) && is_stdin(new) {
+            bail!("only one side can be standard input; use a file or <(command) for the other");
+        }
+        let (old, new) = (folder::list(old)?, folder::list(new)?);
+        let baseline = Baseline { kind, name: old.name.clone(), commit: None };
+        let inputs = Self::load(baseline, &old, &new, progress)?;
+        let sides = [(&old, &inputs.old), (&new, &inputs.new)];
+        let is_meant = |tree: &Tree| tree.means_nothing() && old.name != new.name;
+        let empty = sides.iter().filter(|(tree, side)| side.is_empty() && !is_meant(tree));
+        Problems::check(empty.map(|(tree, side)| nothing_found(&tree.name, side)).collect())?;
+        Ok(inputs)
+    }
+
+    /// Reads the merge base with `reference`, and the work tree. A folder may be new, or gone.
+    pub(super) fn from_git(reference: &str, paths: &[PathBuf], progress: &Progress) -> Result<Self> {
+        let (commit, old, new) = repository::list(reference, paths)?;
+        let baseline =
+            Baseline { kind: BaselineKind::MergeBase, name: reference.to_owned(), commit: Some(commit) };
+        let inputs = Self::load(baseline, &old, &new, progress)?;
+        if inputs.old.is_empty() && inputs.new.is_empty() {
+            bail!(nothing_found(&new.name, &inputs.new));
+        }
+        Ok(inputs)
+    }
+
+    fn load(baseline: Baseline, old: &Tree, new: &Tree, progress: &Progress) -> Result<Self> {
+        let (old, new) = rayon::join(|| Side::load(old, progress), || Side::load(new, progress));
+        let mut problems: Vec<_> = old.problems.iter().chain(&new.problems).cloned().collect();
+        // What held objects and is now beyond recognition is a broken manifest, not their removal.
+        for file in old.objects.iter().filter_map(|object| new.skipped.get(&object.file.key)) {
+            if let Skip::Foreign(Some(problem)) = &file.why {
+                problems.push(problem.clone());
+            }
+        }
+        Problems::check(problems)?;
+        Ok(Self { baseline, old, new })
+    }
+
+    /// The files that were not read as manifests and differ between the sides.
+    pub(super) fn changed_but_skipped(&self) -> Vec<SkippedFile> {
+        let (old, new) = (&self.old.skipped, &self.new.skipped);
+        let is_live = self.baseline.kind == BaselineKind::Live;
+        let mut changed = BTreeMap::new();
+        for (side, other) in [(old, new), (new, old)] {
+            for (key, file) in side {
+                // A dump has no files to compare with, so there only what may hold objects is worth naming.
+                let worth_naming = !is_live || file.why.hides_objects();
+                if worth_naming && other.get(key).is_none_or(|other| other.digest != file.digest) {
+                    changed
+                        .insert(key, SkippedFile { file: file.name.clone(), reason: file.why.to_string() });
+                }
+            }
+        }
+        changed.into_values().collect()
+    }
+}
+
+fn nothing_found(name: &str, side: &Side) -> Problem {
+    let advice = match side.skipped.len() {
+        0 => "If a command wrote it, see whether that failed. To compare with nothing, name /dev/null"
+            .to_owned(),
+        skipped => format!(
+            "Files skipped: {skipped}. Render charts and overlays first, with helm template or kustomize build"
+        ),
+    };
+    Problem::in_file(name, format!("no Kubernetes object found. {advice}"))
+}

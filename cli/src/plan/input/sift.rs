@@ -1,0 +1,128 @@
+//! Tells manifests from the other files that lie among them.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use super::ignores::IGNORE_FILES;
+use super::kustomize::{self, KUSTOMIZATIONS};
+use super::tree::{Entry, Origin, Tree};
+use crate::plan::problem::Problem;
+
+pub(super) const CHART: &str = "Chart.yaml";
+const MANIFESTS: [&str; 3] = ["yaml", "yml", "json"];
+const TEMPLATES: [&str; 11] =
+    ["tpl", "tmpl", "gotmpl", "template", "j2", "jinja", "jinja2", "erb", "jsonnet", "libsonnet", "cue"];
+
+/// Why a file is not read as manifests.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Skip {
+    Template,
+    Helm,
+    Kustomize,
+    Patch,
+    IgnoreFile,
+    Elsewhere,
+    /// It has no object, and perhaps is no YAML either.
+    Foreign(Option<Problem>),
+    /// A past commit's file that cannot be read. Refusing it would block its repair.
+    BrokenBaseline(Problem),
+}
+
+impl Skip {
+    /// Whether objects may be in the file, so that their absence proves nothing.
+    pub(crate) fn hides_objects(&self) -> bool {
+        matches!(self, Self::Template | Self::Patch | Self::Elsewhere | Self::BrokenBaseline(_))
+    }
+}
+
+impl fmt::Display for Skip {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Template => "an unrendered template; compare the rendered output",
+            Self::Helm => "Helm values or chart metadata; compare the output of helm template",
+            Self::Kustomize => "input to kustomize; compare the output of kustomize build",
+            Self::Patch => "a kustomize patch; compare the output of kustomize build",
+            Self::IgnoreFile => "an ignore file, which decides what is read",
+            Self::Elsewhere => "a submodule, or a link that is not followed",
+            Self::Foreign(None) => "it holds no Kubernetes object",
+            Self::Foreign(Some(problem)) => return write!(out, "it is no manifest ({problem})"),
+            Self::BrokenBaseline(problem) => return write!(out, "its baseline cannot be read ({problem})"),
+        })
+    }
+}
+
+/// What a file's name and place say about it.
+pub(super) enum Role {
+    /// It has no bearing on any object.
+    Unrelated,
+    Skipped(Skip),
+    /// Only its content can tell.
+    Candidate,
+}
+
+/// What the files of a tree say about each other.
+pub(super) struct Sieve<'a> {
+    parts: HashMap<PathBuf, Skip>,
+    charts: HashSet<&'a Path>,
+}
+
+impl<'a> Sieve<'a> {
+    pub(super) fn new(tree: &'a Tree) -> Self {
+        let charts = tree.entries.iter().chain(&tree.context).filter(|entry| entry.file_name() == CHART);
+        Self { parts: kustomize::parts(tree), charts: charts.map(Entry::folder).collect() }
+    }
+
+    pub(super) fn role(&self, entry: &Entry) -> Role {
+        let extension = entry.file.key.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        Role::Skipped(match entry.file_name() {
+            _ if matches!(entry.origin, Origin::Elsewhere(_)) => Skip::Elsewhere,
+            _ if let Some(why) = self.parts.get(&entry.file.key) => why.clone(),
+            name if KUSTOMIZATIONS.contains(&name) => Skip::Kustomize,
+            ".gitignore" => return Role::Unrelated,
+            name if IGNORE_FILES.contains(&name) => Skip::IgnoreFile,
+            CHART | "Chart.lock" | "values.yaml" | "values.yml" | "values.schema.json" => Skip::Helm,
+            _ if TEMPLATES.contains(&extension.as_str()) => Skip::Template,
+            _ if MANIFESTS.contains(&extension.as_str()) => return Role::Candidate,
+            _ => return Role::Unrelated,
+        })
+    }
+
+    /// Whether Helm would change this file. With its actions all in quotes it is valid YAML as it is.
+    pub(super) fn is_chart_template(&self, entry: &Entry, bytes: &[u8]) -> bool {
+        let is_templates = |folder: &Path| {
+            folder.ends_with("templates") && folder.parent().is_some_and(|chart| self.charts.contains(chart))
+        };
+        entry.folder().ancestors().any(is_templates) && bytes.windows(2).any(|pair| pair == b"{{")
+    }
+}
+
+/// Whether the text has an action of Go's or Jinja's templates.
+pub(super) fn has_action(text: &str) -> bool {
+    text.contains("{{") || text.contains("{%")
+}
+
+/// Text for guessing what a file is that did not parse. Without its zero bytes, UTF-16 will do too.
+pub(super) fn rough_text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).replace('\0', "")
+}
+
+/// Whether an action explains a syntax error. One elsewhere may be an alert's text in a broken manifest.
+pub(super) fn is_template(text: &str, error_line: usize) -> bool {
+    let has_content = |line: &&str| !matches!(line.trim_start().chars().next(), None | Some('#'));
+    let lines = || text.lines().take(error_line).filter(has_content);
+    let is_bare = |line: &str| {
+        let value =
+            line.split_once(": ").filter(|(key, _)| !has_action(key)).map_or(line, |(_, value)| value);
+        let value = value.trim_start_matches([' ', '-']);
+        value.starts_with("{{") || value.starts_with("{%")
+    };
+    let before = lines().nth(lines().count().saturating_sub(2));
+    lines().last().is_some_and(has_action)
+        || before.is_some_and(is_bare)
+        || lines().any(|line| line.starts_with("{{") || line.starts_with("{%"))
+}
+
+pub(super) fn resembles_manifest(text: &str) -> bool {
+    text.contains("apiVersion") || text.lines().any(|line| line.starts_with("kind:"))
+}

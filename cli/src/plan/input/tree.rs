@@ -1,0 +1,90 @@
+//! The files of one side, listed but not yet read.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::git::Blobs;
+
+/// The files of one side.
+#[derive(Default)]
+pub(super) struct Tree {
+    /// What the user called it.
+    pub name: String,
+    pub entries: Vec<Entry>,
+    /// Files above the paths that were asked for, which say how those below are used.
+    pub context: Vec<Entry>,
+    /// The keys of the files and folders that an ignore file excludes.
+    pub ignored: Vec<PathBuf>,
+    /// Whether the user named one file or pipe, all of which must then be objects.
+    pub is_named_file: bool,
+    /// Whether this is a past commit, which nobody can mend.
+    pub is_history: bool,
+}
+
+/// Which file something came from.
+#[derive(Debug)]
+pub(crate) struct File {
+    /// The path below the side's root, by which the sides are matched. Empty for a named file.
+    pub key: PathBuf,
+    /// The path to report.
+    pub name: String,
+    /// The name in messages, which also says when the file is a past commit's.
+    pub label: String,
+}
+
+pub(super) struct Entry {
+    pub file: Arc<File>,
+    pub origin: Origin,
+}
+
+pub(super) enum Origin {
+    /// A file, a pipe, or `-`.
+    Disk(PathBuf),
+    /// An object name that git understands.
+    Git(Arc<Blobs>, Vec<u8>),
+    /// A submodule, or a link that is not followed. The bytes are what it points to.
+    Elsewhere(Vec<u8>),
+}
+
+impl Tree {
+    /// Whether the user asked for an empty side.
+    pub(super) fn means_nothing(&self) -> bool {
+        self.name == "/dev/null"
+    }
+}
+
+impl Entry {
+    pub(super) fn new(key: PathBuf, name: String, origin: Origin) -> Self {
+        Self { file: Arc::new(File { key, label: name.clone(), name }), origin }
+    }
+
+    pub(super) fn read(&self) -> io::Result<Vec<u8>> {
+        match &self.origin {
+            Origin::Disk(path) => crate::file::read(path),
+            Origin::Git(blobs, name) => blobs.read(name),
+            Origin::Elsewhere(target) => Ok(target.clone()),
+        }
+    }
+
+    pub(super) fn file_name(&self) -> &str {
+        self.file.key.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    }
+
+    pub(super) fn folder(&self) -> &Path {
+        self.file.key.parent().unwrap_or(Path::new(""))
+    }
+}
+
+/// Resolves `.` and `..` without asking the file system, where the path may not exist.
+pub(super) fn normalized(path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for part in path.components() {
+        match part {
+            std::path::Component::CurDir => {}
+            std::path::Component::ParentDir if result.file_name().is_some() => _ = result.pop(),
+            part => result.push(part),
+        }
+    }
+    result
+}

@@ -1,0 +1,250 @@
+//! Asks the engine about each pair.
+
+use std::borrow::Cow;
+
+use anyhow::Result;
+use lockstep_diff::{Document, Node, same};
+use lockstep_rules::{Finding, Operation, Request, Severity, Verdict};
+use rayon::prelude::*;
+
+use super::identity::DATA;
+use super::input::{Inputs, Object};
+use super::live;
+use super::pairing::Pair;
+use super::problem::{Problem, Problems};
+use super::progress::Progress;
+use super::related::Neighbours;
+use super::report::{BaselineKind, Changed, Gap, Located};
+use crate::engine::{Engine, EngineSettings};
+
+/// Pairs this large are judged one at a time, so that memory does not grow with the cores.
+const LARGE_PAIR: usize = 1 << 20;
+
+enum Outcome {
+    Unchanged,
+    /// An object of the cluster that the manifests do not mention.
+    Untouched,
+    Changed(Box<Changed>),
+    Unreadable(Vec<Problem>),
+}
+
+struct Judge<'a> {
+    engine: &'a Engine,
+    settings: &'a EngineSettings,
+    inputs: &'a Inputs,
+    neighbours: Neighbours<'a>,
+    is_live: bool,
+}
+
+/// The objects whose data differs, and the number of the others.
+pub(super) fn judge(
+    pairs: &[Pair<'_>],
+    inputs: &Inputs,
+    engine: &Engine,
+    settings: &EngineSettings,
+    progress: &Progress,
+) -> Result<(Vec<Changed>, usize)> {
+    let is_live = inputs.baseline.kind == BaselineKind::Live;
+    let judge = Judge { engine, settings, inputs, neighbours: Neighbours::new(pairs, is_live), is_live };
+    progress.expect_pairs(pairs.len());
+    let one = |pair: &Pair<'_>| judge.pair(pair).inspect(|_| progress.pair_compared());
+    let size = |object: Option<&Object>| object.map_or(0, |object| object.manifest.json().len());
+    let (large, small): (Vec<Pair<'_>>, Vec<_>) =
+        pairs.iter().partition(|pair| size(pair.old) + size(pair.new) > LARGE_PAIR);
+    let outcomes: Vec<_> = small.par_iter().map(one).collect();
+
+    let (mut changed, mut unchanged, mut problems) = (Vec::new(), 0, Vec::new());
+    for outcome in outcomes.into_iter().chain(large.iter().map(one)) {
+        match outcome? {
+            Outcome::Unchanged => unchanged += 1,
+            Outcome::Untouched => {}
+            Outcome::Changed(object) => changed.push(*object),
+            Outcome::Unreadable(found) => problems.extend(found),
+        }
+    }
+    Problems::check(problems)?;
+    Ok((changed, unchanged))
+}
+
+impl Judge<'_> {
+    fn pair(&self, pair: &Pair<'_>) -> Result<Outcome> {
+        match (pair.old, pair.new) {
+            (Some(old), Some(new)) if self.is_live => self.apply(pair, old, new),
+            (Some(old), Some(new)) => self.update(pair, old, new),
+            (None, Some(new)) => self.create(pair, new),
+            (Some(old), None) if !self.is_live && !old.is_generated => self.delete(pair, old),
+            _ => Ok(Outcome::Untouched),
+        }
+    }
+
+    fn update(&self, pair: &Pair<'_>, old: &Object, new: &Object) -> Result<Outcome> {
+        if old.manifest.json() == new.manifest.json() {
+            return Ok(Outcome::Unchanged);
+        }
+        let (before, after) = (Document::parse(old.manifest.json())?, Document::parse(new.manifest.json())?);
+        if same(&before.root(), &after.root(), DATA) {
+            return Ok(Outcome::Unchanged);
+        }
+        if new.is_generated {
+            return self.create(&Pair { old: None, ..*pair }, new);
+        }
+        let verdict = self.ask(Request::update(before.root(), after.root()), pair, new)?;
+        let is_dump = |object: &Node<'_>| object.at("metadata.resourceVersion").exists();
+        let note = (is_dump(&before.root()) && !is_dump(&after.root())).then_some(
+            "the old side looks like a cluster's dump, whose defaults count as removed here; use --live",
+        );
+        Ok(conclude(
+            Changed { note, ..Changed::new(pair, new, Operation::Update) },
+            new,
+            &after.root(),
+            verdict,
+        ))
+    }
+
+    fn create(&self, pair: &Pair<'_>, new: &Object) -> Result<Outcome> {
+        let document = Document::parse(new.manifest.json())?;
+        let verdict = self.ask(Request::create(document.root()), pair, new)?;
+        let mut changed = Changed::new(pair, new, Operation::Create);
+        let blind = self.inputs.old.blind_spot(&new.file.key).filter(|_| !self.is_live);
+        changed.not_checked.extend(
+            blind.map(|why| Gap::new(format!("taken as new, since its old file was skipped: {why}"))),
+        );
+        Ok(conclude(changed, new, &document.root(), verdict))
+    }
+
+    fn delete(&self, pair: &Pair<'_>, old: &Object) -> Result<Outcome> {
+        if let Some(why) = self.inputs.new.blind_spot(&old.file.key) {
+            let changed = Changed::new(pair, old, Operation::Update);
+            return Ok(unchecked(changed, format!("its file is now skipped: {why}")));
+        }
+        let document = Document::parse(old.manifest.json())?;
+        let verdict = self.ask(Request::delete(document.root()), pair, old)?;
+        Ok(conclude(Changed::new(pair, old, Operation::Delete), old, &document.root(), verdict))
+    }
+
+    fn apply(&self, pair: &Pair<'_>, stored: &Object, new: &Object) -> Result<Outcome> {
+        let mut changed = Changed::new(pair, new, Operation::Update);
+        let applied = match merged(stored, new)? {
+            Ok(applied) => applied,
+            Err(reason) => return Ok(unchecked(changed, reason)),
+        };
+        let (before, after) =
+            (Document::from_serialize(&applied.old)?, Document::from_serialize(&applied.new)?);
+        let is_same = same(&before.root(), &after.root(), DATA);
+        if is_same && applied.stripped.is_none() && applied.caveat.is_none() {
+            return Ok(Outcome::Unchanged);
+        }
+        let mut verdict = self.ask(Request::update(before.root(), after.root()), pair, new)?;
+        if let Some(stripped) = &applied.stripped {
+            let stripped = Document::from_serialize(stripped)?;
+            let worse = self.ask(Request::update(before.root(), stripped.root()), pair, new)?;
+            let warnings = only_when_stripped(worse, &verdict);
+            verdict.findings.extend(warnings);
+            verdict.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        }
+        if is_same && verdict.findings.is_empty() && applied.caveat.is_none() {
+            return Ok(Outcome::Unchanged);
+        }
+        changed.not_checked.extend(applied.caveat.map(Gap::new));
+        Ok(conclude(changed, new, &after.root(), verdict))
+    }
+
+    fn ask(&self, mut request: Request<'_>, pair: &Pair<'_>, subject: &Object) -> Result<Verdict> {
+        if let Some(namespace) = pair.namespace {
+            request = request.namespace(namespace);
+        }
+        let mut related = Vec::new();
+        for neighbour in self.neighbours.find(&lockstep_rules::lookups(&request), subject, pair.namespace) {
+            let json = match (neighbour.old, neighbour.new) {
+                (Some(old), Some(new))
+                    if self.is_live
+                        && let Ok(applied) = merged(old, new)? =>
+                {
+                    Cow::Owned(applied.new.to_string())
+                }
+                (old, new) => Cow::Borrowed(new.or(old).map_or("null", |object| object.manifest.json())),
+            };
+            related.push(Document::parse(json)?);
+        }
+        // Files show only part of a cluster, so finding none does not prove that there are none.
+        let request =
+            if related.is_empty() { request } else { request.related(related.iter().map(Document::root)) };
+        self.engine
+            .evaluate(&request, self.settings)
+            .map_err(|error| subject.problem(&Default::default(), format!("{error:#}")).into())
+    }
+}
+
+fn merged(stored: &Object, new: &Object) -> Result<Result<live::Applied, String>> {
+    let value = |object: &Object| anyhow::Ok(Document::parse(object.manifest.json())?.root().to_value());
+    Ok(live::apply(value(stored)?, value(new)?))
+}
+
+/// What more is found when list items lose the fields that no manifest set. Whether they do depends on
+/// how the manifest is applied and on defaults that a dump does not show, so it is never a denial.
+fn only_when_stripped(stripped: Verdict, kept: &Verdict) -> Vec<Finding> {
+    let is_known = |finding: &Finding| {
+        kept.findings.iter().any(|known| known.rule == finding.rule && known.path == finding.path)
+    };
+    let mut findings = stripped.findings;
+    findings.retain(|finding| finding.severity > Severity::Info && !is_known(finding));
+    for finding in &mut findings {
+        finding.severity = Severity::Warn;
+        finding.message.insert_str(0, "under client-side apply, which replaces the whole list, ");
+    }
+    findings
+}
+
+fn unchecked(mut changed: Changed, reason: String) -> Outcome {
+    changed.not_checked.push(Gap::new(reason));
+    Outcome::Changed(Box::new(changed))
+}
+
+/// Places a verdict in the file of `object`. Its paths lead into `judged`, which a merge may have made.
+fn conclude(mut changed: Changed, object: &Object, judged: &Node<'_>, verdict: Verdict) -> Outcome {
+    let is_merged = judged.json() != object.manifest.json();
+    let written = is_merged.then(|| Document::parse(object.manifest.json()).ok()).flatten();
+    let in_file = |path| {
+        written
+            .as_ref()
+            .map_or_else(|| Clone::clone(path), |written| live::in_manifest(path, judged, &written.root()))
+    };
+
+    let is_placeholder =
+        |path| judged.follow(path).as_str().is_some_and(|text| text.contains("${") || text.contains("{{"));
+    if let Some(first) = verdict.errors.first()
+        && !object.file.key.as_os_str().is_empty()
+        && verdict.errors.iter().all(|error| is_placeholder(&error.path))
+        && verdict.findings.iter().all(|finding| finding.severity != Severity::Deny)
+    {
+        return unchecked(
+            changed,
+            format!("{} is an unrendered variable; compare the rendered output", first.path),
+        );
+    }
+    if !verdict.errors.is_empty() {
+        let problems = verdict.errors.iter().map(|error| {
+            object.problem(
+                &in_file(&error.path),
+                format!("{}: {}: {}", changed.title(), error.path, error.message),
+            )
+        });
+        return Outcome::Unreadable(problems.collect());
+    }
+
+    (changed.checked, changed.allowed, changed.restarts) =
+        (verdict.checked, verdict.allowed(), verdict.restarts);
+    changed.not_checked.extend(
+        verdict.not_checked.iter().map(|gap| Gap { rule: gap.rule.clone(), reason: gap.reason.clone() }),
+    );
+    if !changed.checked && verdict.not_checked.is_empty() {
+        changed.lacks_rules = true;
+        changed.not_checked = vec![Gap::new(format!("no rules for {}", object.kind))];
+    }
+    changed.findings = verdict
+        .findings
+        .iter()
+        .map(|finding| Located::new(finding.clone(), object, in_file(&finding.path)))
+        .collect();
+    Outcome::Changed(Box::new(changed))
+}

@@ -1,0 +1,141 @@
+//! The three-way merge of a stored object, a manifest, and the evidence about the earlier manifest.
+
+use lockstep_diff::Quantity;
+use serde_json::{Map, Value};
+
+use super::SERVER_METADATA;
+use super::prior::{Evidence, Prior};
+
+pub(super) struct Merge<'a> {
+    pub(super) kind: &'a str,
+    /// Whether kubectl knows the kind's lists, and the API server respells its values.
+    pub(super) is_built_in: bool,
+    /// Whether a replaced list is the manifest's, to the letter.
+    pub(super) strips_items: bool,
+    /// Whether an item of a custom resource's list kept a field that the manifest does not set.
+    pub kept_in_items: bool,
+    /// Whether a field was kept for lack of evidence.
+    pub kept_in_doubt: bool,
+}
+
+impl<'a> Merge<'a> {
+    pub(super) fn new(group: &str, manifest: &'a Value) -> Self {
+        let kind = manifest.get("kind").and_then(Value::as_str).unwrap_or_default();
+        let is_add_on =
+            matches!(group, "gateway.networking.k8s.io" | "snapshot.storage.k8s.io" | "autoscaling.k8s.io");
+        let is_built_in = !group.contains('.') || (group.ends_with(".k8s.io") && !is_add_on);
+        Self { kind, is_built_in, strips_items: false, kept_in_items: false, kept_in_doubt: false }
+    }
+
+    pub(super) fn stripping(&self) -> Self {
+        Self { strips_items: true, ..*self }
+    }
+
+    pub(super) fn run(&mut self, stored: &Value, manifest: &Value, evidence: &Evidence) -> Value {
+        self.value("", stored, manifest, &evidence.root())
+    }
+
+    /// `place` is the key of the value or of the list that holds it.
+    pub(super) fn value(&mut self, place: &str, stored: &Value, wanted: &Value, prior: &Prior<'_>) -> Value {
+        match (stored, wanted) {
+            (Value::Object(stored), Value::Object(wanted)) => {
+                self.object(place, stored, wanted, prior).into()
+            }
+            (Value::Array(stored), Value::Array(wanted)) => self.list(place, stored, wanted, prior).into(),
+            (Value::Number(a), Value::Number(b))
+                if (a.is_f64() || b.is_f64()) && a.as_f64() == b.as_f64() =>
+            {
+                stored.clone()
+            }
+            _ => wanted.clone(),
+        }
+    }
+
+    fn object(
+        &mut self,
+        place: &str,
+        stored: &Map<String, Value>,
+        wanted: &Map<String, Value>,
+        prior: &Prior<'_>,
+    ) -> Map<String, Value> {
+        let mut merged = Map::new();
+        let is_replaced = prior.is_atomic() && !wanted.is_empty();
+        for (key, value) in stored.iter().filter(|(key, _)| !wanted.contains_key(*key)) {
+            let is_servers = matches!((place, key.as_str()), ("", "status") | ("fieldRef", "apiVersion"))
+                || (place == "metadata" && SERVER_METADATA.contains(&key.as_str()));
+            let left = if is_servers {
+                Some(value.clone())
+            } else {
+                self.leftover(value, &prior.field(key)).filter(|_| !is_replaced)
+            };
+            merged.extend(left.map(|left| (key.clone(), left)));
+        }
+        for (key, value) in wanted.iter().filter(|(_, value)| !value.is_null()) {
+            let value = match stored.get(key) {
+                Some(old) if self.is_built_in && is_respelled(place, old, value) => old.clone(),
+                Some(old) => self.value(key, old, value, &prior.field(key)),
+                None if self.is_built_in && was_dropped(place, value, &prior.field(key)) => continue,
+                None => value.clone(),
+            };
+            merged.insert(key.clone(), value);
+        }
+        // These are unions: client-side apply clears the other members when it touches one.
+        let is_union = place == "volumes" || (place == "strategy" && self.kind == "Deployment");
+        if is_union
+            && self.is_built_in
+            && !matches!(prior, Prior::Managed { .. })
+            && !wanted.is_empty()
+            && merged != *stored
+        {
+            merged.retain(|key, _| wanted.contains_key(key));
+        }
+        merged
+    }
+
+    /// What stays of a stored value that the manifest does not have.
+    pub(super) fn leftover(&mut self, stored: &Value, prior: &Prior<'_>) -> Option<Value> {
+        match (prior, stored) {
+            (Prior::Unknown, _) => {
+                self.kept_in_doubt = true;
+                Some(stored.clone())
+            }
+            (Prior::LastApplied(last), _) => last.is_none().then(|| stored.clone()),
+            (Prior::Managed { ours: None, .. }, _) => Some(stored.clone()),
+            (Prior::Managed { others, .. }, _) if others.is_empty() => None,
+            (_, Value::Object(fields)) if !prior.is_atomic() => {
+                let left = |(key, value): (&String, _)| {
+                    Some((key.clone(), self.leftover(value, &prior.field(key))?))
+                };
+                Some(Value::Object(fields.iter().filter_map(left).collect()))
+            }
+            (_, Value::Array(items)) => {
+                Some(items.iter().filter_map(|item| self.leftover(item, &prior.item(item, None))).collect())
+            }
+            _ => Some(stored.clone()),
+        }
+    }
+}
+
+/// The API server stores `0.5` as `"500m"`.
+fn is_respelled(place: &str, stored: &Value, wanted: &Value) -> bool {
+    let quantity = |value: &Value| {
+        value.as_str().map_or_else(|| value.to_string(), str::to_owned).parse::<Quantity>().ok()
+    };
+    matches!(place, "limits" | "requests" | "hard" | "capacity" | "overhead" | "emptyDir")
+        && quantity(stored).is_some_and(|stored| Some(stored) == quantity(wanted))
+}
+
+/// The API server leaves out most empty values, so one that was applied before is no change.
+fn was_dropped(place: &str, wanted: &Value, prior: &Prior<'_>) -> bool {
+    let is_empty = match wanted {
+        Value::Bool(value) => !value,
+        Value::Number(number) => number.as_i64() == Some(0),
+        Value::String(text) => text.is_empty(),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(fields) => fields.values().all(Value::is_null),
+        Value::Null => true,
+    };
+    let was_applied =
+        prior.last_applied() == Some(wanted) || matches!(prior, Prior::Managed { ours: Some(_), .. });
+    is_empty && was_applied && !matches!(place, "labels" | "annotations" | "data")
+}

@@ -1,0 +1,22 @@
+//! Counts and lists as they appear in a plan.
+
+/// A list names this many items, and counts the rest.
+const LISTED: usize = 5;
+
+/// "1 pod", "2 pods".
+pub(super) fn count(number: impl TryInto<u64>, noun: &str) -> String {
+    let number = number.try_into().unwrap_or(u64::MAX);
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "a", "a and b", "a, b, c, d, e and 2 more".
+pub(super) fn list(mut items: impl ExactSizeIterator<Item = String>) -> String {
+    let mut named: Vec<_> = items.by_ref().take(LISTED).collect();
+    if items.len() > 0 {
+        named.push(format!("{} more", items.len()));
+    }
+    match named.pop() {
+        Some(last) if !named.is_empty() => format!("{} and {last}", named.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
