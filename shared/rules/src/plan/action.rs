@@ -35,6 +35,13 @@ pub enum Step {
         /// The broker's id.
         broker: i64,
     },
+    /// Have a decommission called off. The actions after it wait until that is confirmed.
+    Recommission {
+        /// The broker's pod.
+        pod: Reference,
+        /// The broker's id.
+        broker: i64,
+    },
 }
 
 /// Who takes an action.
@@ -99,6 +106,7 @@ impl Step {
             Self::PatchStatus(..) => "PatchStatus",
             Self::Delete(_) => "Delete",
             Self::Decommission { .. } => "Decommission",
+            Self::Recommission { .. } => "Recommission",
         }
     }
 
@@ -112,7 +120,8 @@ impl Step {
             Self::Patch(target, _)
             | Self::PatchStatus(target, _)
             | Self::Delete(target)
-            | Self::Decommission { pod: target, .. } => (&target.kind, &target.name),
+            | Self::Decommission { pod: target, .. }
+            | Self::Recommission { pod: target, .. } => (&target.kind, &target.name),
         }
     }
 }
