@@ -12,7 +12,7 @@ use crate::meta::{STRING_MAP, annotation};
 use crate::pair::Pair;
 use crate::words::{list, quote};
 
-const MANAGED: &str = "cluster.redpanda.com/managed";
+pub(super) const MANAGED: &str = "cluster.redpanda.com/managed";
 
 const NAME: &str = "app.kubernetes.io/name";
 const INSTANCE: &str = "app.kubernetes.io/instance";

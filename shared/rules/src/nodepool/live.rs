@@ -26,7 +26,7 @@ const CLAIM: Target =
     Target { group: "", kind: "PersistentVolumeClaim", plural: "persistentvolumeclaims", ..STATEFUL_SET };
 
 /// With this, the operator runs Broker objects and no StatefulSets.
-const BROKER_MODE: &str = "operator.redpanda.com/use-broker-cr";
+pub(super) const BROKER_MODE: &str = "operator.redpanda.com/use-broker-cr";
 
 /// These rules are about the moment before the update. A control loop sees only what came of it.
 fn applies(request: &Request<'_>, cluster: &Cluster<'_>) -> bool {

@@ -1,10 +1,11 @@
 //! The Redpanda operator's `Cluster` and its node pools.
 
-// `rules` declares, `view` and `amounts` read, and the other files check.
+// `rules` declares, `view` and `amounts` read, `plan` is the planner, and the other files check.
 mod amounts;
 mod cluster;
 mod live;
 mod names;
+mod plan;
 mod pod_inputs;
 mod pool_spec;
 mod resources;
@@ -19,6 +20,7 @@ mod view;
 
 use lockstep_diff::Read;
 
+pub use self::plan::PLANNER;
 use self::view::{Cluster, PoolChanges};
 use crate::check::Check;
 use crate::pair::Pair;
