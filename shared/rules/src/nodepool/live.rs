@@ -6,7 +6,7 @@ use lockstep_diff::{Node, Read};
 
 use super::pool_spec::{ANNOTATION, recover};
 use super::rules::{LEFTOVER_CLAIM, POOL_ANNOTATION, UNDRAINED_REMOVAL};
-use super::scale::{Resize, removal_field};
+use super::scale::{Resize, point_at_removal};
 use super::view::{Cluster, Pool, PoolChanges, is_true};
 use crate::check::Check;
 use crate::meta::annotation;
@@ -108,10 +108,10 @@ fn removal(check: &mut Check<'_>, cluster: &Cluster<'_>, pool: &Pool<'_>, set: &
     if !owned {
         return Ok(());
     }
-    let field = removal_field(cluster, pool);
+    let replicas = pool.replicas()?;
     if let Err(fault) = recover(annotation(set, ANNOTATION).string()?.as_deref(), &pool.name) {
         let message = format!("{} is removed, but its StatefulSet's pool annotation {fault}", pool.title());
-        check.report(&POOL_ANNOTATION, &pool.name, message).at(&field).values(pool.replicas()?, ());
+        point_at_removal(check.report(&POOL_ANNOTATION, &pool.name, message), cluster, pool, replicas);
     }
     let pods = set.at("spec.replicas").int()?.unwrap_or(1).max(0).unsigned_abs();
     if !check.old_is_stored() {
@@ -122,7 +122,7 @@ fn removal(check: &mut Check<'_>, cluster: &Cluster<'_>, pool: &Pool<'_>, set: &
             pool.title(),
             count(pods, "broker")
         );
-        check.report(&UNDRAINED_REMOVAL, &pool.name, message).at(&field).values(pool.replicas()?, ());
+        point_at_removal(check.report(&UNDRAINED_REMOVAL, &pool.name, message), cluster, pool, replicas);
     }
     Ok(())
 }

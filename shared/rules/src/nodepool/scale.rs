@@ -1,10 +1,12 @@
 //! Brokers that come and go. A removed pool is a scale to zero like any other.
 
-use lockstep_diff::{Node, Read};
+use lockstep_diff::Read;
+use serde_json::json;
 
 use super::rules::{DRAIN, DRAIN_BEFORE_READY, DRAIN_UNDONE, SCALE};
 use super::view::{Cluster, Pool, PoolChanges};
 use crate::check::Check;
+use crate::draft::Draft;
 use crate::words::{count, list, quote};
 
 /// One pool's size before and after an update.
@@ -60,18 +62,21 @@ impl<'p, 'a> Resize<'p, 'a> {
             (_, None) => format!("{title} is removed"),
         }
     }
-
-    fn field(&self, cluster: &Cluster<'a>) -> Node<'a> {
-        match self.new {
-            Some(_) => self.pool.replicas_field(),
-            None => removal_field(cluster, self.pool),
-        }
-    }
 }
 
-/// Where a removed pool would stand in the new object. Its old position now holds another.
-pub(super) fn removal_field<'a>(new: &Cluster<'a>, pool: &Pool<'_>) -> Node<'a> {
-    new.spec.get(if pool.implicit { "replicas" } else { "nodePools" })
+/// Points at where a removed pool would stand in the new object. Its old position now holds another.
+pub(super) fn point_at_removal<'d>(
+    finding: &'d mut Draft,
+    new: &Cluster<'_>,
+    pool: &Pool<'_>,
+    replicas: u64,
+) -> &'d mut Draft {
+    match pool.implicit {
+        true => finding.at(&new.spec.get("replicas")).values(replicas, ()),
+        false => finding
+            .at(&new.spec.get("nodePools"))
+            .values(json!({"name": pool.name, "replicas": replicas}), ()),
+    }
 }
 
 pub(super) fn check<'a>(check: &mut Check<'_>, cluster: &Cluster<'a>, pools: &PoolChanges<'a>) {
@@ -86,7 +91,10 @@ pub(super) fn check<'a>(check: &mut Check<'_>, cluster: &Cluster<'a>, pools: &Po
             brokers => (&DRAIN, format!("{words}, which drains {}", count(brokers, "broker"))),
         };
         let finding = check.report(rule, &resize.pool.name, message);
-        finding.at(&resize.field(cluster)).values(resize.old, resize.new);
+        match resize.new {
+            Some(new) => finding.at(&resize.pool.replicas_field()).values(resize.old, new),
+            None => point_at_removal(finding, cluster, resize.pool, resize.old.unwrap_or(0)),
+        };
         if rule.id == SCALE.id && !resize.rises() {
             finding.consequence("No broker starts or stops.").next("apply it when you like");
         }
