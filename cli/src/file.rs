@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow, bail};
 use lockstep_diff::{Document, Node, ReadError};
-use lockstep_manifest::{MAX_BYTES, Manifest};
+use lockstep_manifest::{MAX_BYTES, Manifest, Stream};
 
 /// A YAML or JSON file whose errors name the file and the line.
 pub(crate) struct OneDocument {
@@ -47,11 +47,16 @@ pub(crate) fn read_limited(source: impl Read, expected: u64) -> io::Result<Vec<u
     Ok(bytes)
 }
 
+/// The documents of a YAML or JSON file.
+pub(crate) fn stream(path: &Path) -> anyhow::Result<Stream> {
+    let stream = lockstep_manifest::parse_owned(bytes(path)?);
+    stream.map_err(|error| anyhow!("{}:{}:{}: {error}", name(path), error.line, error.column))
+}
+
 impl OneDocument {
     pub(crate) fn open(path: &Path) -> anyhow::Result<Self> {
         let name = name(path);
-        let stream = lockstep_manifest::parse_owned(bytes(path)?);
-        let stream = stream.map_err(|error| anyhow!("{name}:{}:{}: {error}", error.line, error.column))?;
+        let stream = stream(path)?;
         if let [_, second, ..] = stream.documents() {
             let line = second.locate(&lockstep_diff::Path::default()).line;
             bail!("{name}:{line}: expected one document, and a second starts here");

@@ -1,11 +1,13 @@
 //! `lockstep test`: old/new cases against their expected verdicts.
 
+use std::collections::BTreeSet;
 use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
 use lockstep_cases::Case;
 use lockstep_diff::Document;
+use lockstep_rules::{PolicySettings, custom};
 
 use crate::Outcome;
 use crate::engine::{Engine, EngineArgs, EngineSettings};
@@ -24,28 +26,31 @@ pub(crate) struct Args {
     engine: EngineArgs,
 }
 
+/// A run over several files.
+struct Run {
+    engine: Engine,
+    /// The `--settings` file, which lies beneath each case's own.
+    beneath: Option<OneDocument>,
+    /// By their JSON, since most cases share theirs.
+    settings: HashMap<String, EngineSettings>,
+    declared: BTreeSet<String>,
+    fired: BTreeSet<String>,
+}
+
 pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
     let engine = Engine::open(args.engine.policies.as_deref())?;
     let beneath = args.engine.settings.as_deref().map(OneDocument::open).transpose()?;
     if let Some(file) = &beneath {
         engine.settings(&file.root()).map_err(|error| file.unreadable(&error))?;
     }
+    let (settings, declared, fired) = Default::default();
+    let mut run = Run { engine, beneath, settings, declared, fired };
 
-    let mut accepted: HashMap<String, EngineSettings> = HashMap::new();
     let (mut passed, mut failed) = (0, 0);
     for path in case_files(&args.paths)? {
         for case in read(&path)? {
             let place = format!("{}:{}", file::name(&path), case.line());
-            let json = case.settings(beneath.as_ref().map(OneDocument::root).as_ref());
-            let settings = match accepted.entry(json) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => {
-                    let read = engine.settings(&Document::parse(new.key())?.root());
-                    new.insert(read.with_context(|| format!("{place}: in this case's settings"))?)
-                }
-            };
-            let verdict = engine.evaluate(&case.request(), settings).with_context(|| place.clone())?;
-            let faults = case.faults(&verdict);
+            let faults = run.case(&case).with_context(|| place.clone())?;
             if faults.is_empty() {
                 passed += 1;
                 continue;
@@ -55,11 +60,41 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
             print(&format!("FAIL {}: {}\n{lines}", inert(&place), inert(case.name())))?;
         }
     }
+    // A misspelt path matches nothing and fails no case, so a rule must be seen to fire.
+    for rule in run.declared.difference(&run.fired) {
+        failed += 1;
+        print(&format!("FAIL {rule}: no case fires this rule; add one, or mend the rule's path\n"))?;
+    }
     print(&format!("{passed} passed, {failed} failed\n"))?;
     Ok(Outcome::passed_if(failed == 0))
 }
 
-fn read(path: &Path) -> anyhow::Result<Vec<Case>> {
+impl Run {
+    /// How the case's verdict differs from what it expects.
+    fn case(&mut self, case: &Case) -> anyhow::Result<Vec<String>> {
+        let json = case.settings(self.beneath.as_ref().map(OneDocument::root).as_ref());
+        let settings = match self.settings.entry(json) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let document = Document::parse(new.key().clone())?;
+                let settings = self.engine.settings(&document.root()).context("in this case's settings")?;
+                let custom =
+                    PolicySettings::read(&custom::POLICY, &document.root().get(custom::POLICY.name))?;
+                self.declared.extend(custom.rules().iter().map(|rule| rule.id.to_owned()));
+                new.insert(settings)
+            }
+        };
+        let verdict = self.engine.evaluate(&case.request(), settings)?;
+        self.fired.extend(verdict.findings.iter().map(|finding| finding.rule.clone()));
+        let mut faults = case.faults(&verdict);
+        if !faults.is_empty() && !verdict.checked && self.beneath.is_none() {
+            faults.push("no rules cover this object; custom ones need --settings".to_owned());
+        }
+        Ok(faults)
+    }
+}
+
+pub(crate) fn read(path: &Path) -> anyhow::Result<Vec<Case>> {
     let beside =
         |name: &str| std::fs::read(path.with_file_name("").join(name)).map_err(|error| error.to_string());
     let cases = lockstep_cases::read(&file::bytes(path)?, &beside);
@@ -71,7 +106,7 @@ fn read(path: &Path) -> anyhow::Result<Vec<Case>> {
     Ok(cases)
 }
 
-fn case_files(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
+pub(crate) fn case_files(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
         if !path.is_dir() {

@@ -2,6 +2,8 @@
 
 mod metadata;
 mod module;
+#[cfg(test)]
+mod parity;
 mod runtime;
 mod settings;
 

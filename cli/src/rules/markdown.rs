@@ -15,7 +15,7 @@ A rule that nobody else refuses is Lockstep's own advice. The number under \"Sou
 was checked against.
 ";
 
-pub(super) fn reference(listed: &[Listed]) -> String {
+pub(super) fn reference(listed: &[Listed<'_>]) -> String {
     let mut page = INTRODUCTION.to_owned();
     for Listed { policy, rules } in listed {
         page += &format!(
@@ -50,7 +50,7 @@ fn settings(policy: &Policy) -> String {
     if rows.is_empty() { rows } else { format!("\n| Setting | Default | Meaning |\n|---|---|---|\n{rows}") }
 }
 
-fn table(rules: &[&Rule<'_>]) -> String {
+fn table(rules: &[Rule<'_>]) -> String {
     let mut table =
         "\n| Rule | Severity | Effect | Refused by | What it holds | Next step | Source |\n".to_owned();
     table += "|---|---|---|---|---|---|---|\n";

@@ -1,21 +1,37 @@
 //! `lockstep rules`: the rules' declarations, for people and for programs.
 
+mod init;
 mod markdown;
 mod text;
 
+use std::path::PathBuf;
+
 use anyhow::bail;
-use lockstep_rules::{POLICIES, Policy, Rule};
+use lockstep_rules::{POLICIES, Policy, Rule, Settings};
 use serde_json::json;
 
+use crate::file::OneDocument;
 use crate::{Outcome, output};
 
 #[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
 pub(crate) struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
     /// A rule, such as dgd/node-topology, or a policy, such as dgd
     id: Option<String>,
     /// The form of the output
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
+    /// Also list the custom rules that this settings file declares
+    #[arg(long, value_name = "FILE")]
+    settings: Option<PathBuf>,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Draft custom rules from a CRD, and print them as a settings file
+    Init(init::Args),
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -26,14 +42,20 @@ enum Format {
 }
 
 /// A policy, and those of its rules that were asked for.
-struct Listed {
+struct Listed<'s> {
     policy: &'static Policy,
-    rules: Vec<&'static Rule<'static>>,
+    rules: Vec<Rule<'s>>,
 }
 
 pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
+    if let Some(Command::Init(args)) = &args.command {
+        return init::run(args);
+    }
+    let read = |file: OneDocument| Settings::read(&file.root()).map_err(|error| file.unreadable(&error));
+    let settings =
+        args.settings.as_deref().map(|path| read(OneDocument::open(path)?)).transpose()?.unwrap_or_default();
     let id = args.id.as_deref();
-    let listed = select(id)?;
+    let listed = select(id, &settings)?;
     let one_rule = listed.iter().flat_map(|listed| &listed.rules).find(|rule| Some(rule.id) == id);
     output::print(&match (args.format, one_rule) {
         (Format::Text, Some(rule)) => text::rule(rule),
@@ -49,15 +71,22 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<Outcome> {
     Ok(Outcome::Passed)
 }
 
-fn select(id: Option<&str>) -> anyhow::Result<Vec<Listed>> {
-    let of = |&policy: &&'static Policy| {
-        let wanted = |rule: &&Rule<'_>| id.is_none_or(|id| id == policy.name || id == rule.id);
-        Some(Listed { policy, rules: policy.rules().filter(wanted).collect() })
-            .filter(|listed| !listed.rules.is_empty())
+fn select<'s>(id: Option<&str>, settings: &'s Settings) -> anyhow::Result<Vec<Listed<'s>>> {
+    let rules_of = |policy: &Policy| {
+        let mut rules = settings.of(policy).rules();
+        policy.rules().for_each(|rule| rules.push(*rule));
+        rules
     };
-    let listed: Vec<Listed> = POLICIES.iter().filter_map(of).collect();
+    let of = |&policy: &&'static Policy| {
+        let mut rules = rules_of(policy);
+        rules.retain(|rule| id.is_none_or(|id| id == policy.name || id == rule.id));
+        (!rules.is_empty()).then_some(Listed { policy, rules })
+    };
+    let listed: Vec<Listed<'s>> = POLICIES.iter().filter_map(of).collect();
     if let Some(id) = id.filter(|_| listed.is_empty()) {
-        let ids = POLICIES.iter().flat_map(|policy| policy.rules().map(|rule| rule.id).chain([policy.name]));
+        let ids = POLICIES
+            .iter()
+            .flat_map(|policy| rules_of(policy).into_iter().map(|rule| rule.id).chain([policy.name]));
         let likeness =
             |known: &str| if known.ends_with(&format!("/{id}")) { 1.0 } else { strsim::jaro(known, id) };
         match ids.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|best| likeness(best) > 0.85) {

@@ -3,14 +3,15 @@
 use lockstep_rules::Rule;
 
 use super::{Listed, refuser};
+use crate::output::inert;
 
-pub(super) fn list(listed: &[Listed]) -> String {
+pub(super) fn list(listed: &[Listed<'_>]) -> String {
     let mut text = String::new();
     for Listed { policy, rules } in listed {
         text += &format!("{}: {}\n", policy.name, policy.summary);
         let width = rules.iter().map(|rule| rule.id.len()).max().unwrap_or(0);
         for Rule { id, severity, effect, summary, .. } in rules {
-            text += &format!("  {id:width$}  {severity:4}  {effect:9}  {summary}\n");
+            text += &format!("  {id:width$}  {severity:4}  {effect:9}  {}\n", inert(summary));
         }
         for setting in policy.settings {
             text += &format!("  setting {}: {}\n", setting.key, setting.summary);
@@ -29,7 +30,7 @@ pub(super) fn rule(rule: &Rule<'_>) -> String {
         ("next", (*next).to_owned()),
         ("checked against", (*upstream).to_owned()),
     ];
-    fields
-        .iter()
-        .fold(format!("{id}: {summary}\n\n"), |text, (name, value)| text + &format!("  {name:15}  {value}\n"))
+    fields.iter().fold(format!("{id}: {}\n\n", inert(summary)), |text, (name, value)| {
+        text + &format!("  {name:15}  {}\n", inert(value))
+    })
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use lockstep_diff::{Node, Read};
+use lockstep_diff::{Node, Read, Shape, canonical_json, normalize};
 use serde_json::Value;
 
 use crate::draft::Draft;
@@ -131,9 +131,17 @@ impl<'a> Check<'a> {
 
     /// A value of `field` for a message, with what is sensitive masked.
     pub(crate) fn show(&self, field: &Node<'_>, value: &Value) -> String {
-        let mut value = value.clone();
+        show(&self.masked(field, value.clone()))
+    }
+
+    /// A whole value as text that tells it from others, for a subject.
+    pub(crate) fn masked_json(&self, field: &Node<'_>) -> String {
+        canonical_json(&self.masked(field, normalize(field, Shape::Any)))
+    }
+
+    fn masked(&self, field: &Node<'_>, mut value: Value) -> Value {
         mask(self.kind, &field.path(), &mut value);
-        show(&value)
+        value
     }
 
     /// "is set to 2", "is removed (it was 2)" or "changes from 1 to 2", with what is sensitive masked.

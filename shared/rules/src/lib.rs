@@ -37,6 +37,7 @@ mod verdict;
 mod wire;
 mod words;
 
+pub mod custom;
 pub mod dgd;
 pub mod nodepool;
 pub mod plan;
@@ -59,6 +60,7 @@ pub const POLICIES: &[&Policy] = &[
     &dgd::POLICY,
     &podcliqueset::POLICY,
     &nodepool::POLICY,
+    &custom::POLICY,
 ];
 
 /// Judges one request by every policy that covers its kind.

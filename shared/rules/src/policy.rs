@@ -1,5 +1,7 @@
 //! A set of rules for some kinds, and the steps that every evaluation shares.
 
+use std::sync::Arc;
+
 use lockstep_diff::{Node, Read};
 
 use crate::approval::{self, Holder};
@@ -28,9 +30,19 @@ pub struct Policy {
     pub(crate) rules: &'static [&'static Rule<'static>],
     pub(crate) lookups: fn(&Request<'_>, &Target) -> Vec<Lookup>,
     pub(crate) check: fn(&mut Check<'_>) -> Read<()>,
+    /// Reads its [`Rules`](crate::SettingDefault::Rules) setting. Only a policy that has one links that code.
+    pub(crate) declare: Option<Declare>,
     /// Looks at an update that means nothing new, for an operator that hashes how a value is spelled. It
     /// can only say what may restart: its findings and errors are dropped.
     pub(crate) when_idle: Option<fn(&mut Check<'_>) -> Read<()>>,
+}
+
+type Declare = fn(&Node<'_>) -> Read<Arc<dyn Declared>>;
+
+/// Kinds and rules that come from settings, in place of a policy's own.
+pub(crate) trait Declared: std::fmt::Debug + Send + Sync + std::panic::RefUnwindSafe {
+    fn rules(&self) -> Vec<Rule<'_>>;
+    fn evaluate(&self, request: &Request<'_>, settings: &PolicySettings) -> Verdict;
 }
 
 /// A kind that a policy judges.
@@ -86,6 +98,7 @@ impl Policy {
         rules: &[],
         lookups: |_, _| Vec::new(),
         check: |_| Ok(()),
+        declare: None,
         when_idle: None,
     };
 
@@ -102,6 +115,9 @@ impl Policy {
 
     /// Judges one request.
     pub fn evaluate(&self, request: &Request<'_>, settings: &PolicySettings) -> Verdict {
+        if let Some(declared) = &settings.declared {
+            return declared.evaluate(request, settings);
+        }
         let Some(target) = self.target(request) else { return Verdict::default() };
         if let Some(version) = target.unknown_version(request) {
             return unchecked(format!("the {} rules do not know the version {}", self.name, quote(&version)));
@@ -135,7 +151,7 @@ fn is_idle(request: &Request<'_>) -> bool {
     request.old.as_ref().zip(request.new.as_ref()).is_some_and(|(old, new)| changes_nothing(old, new))
 }
 
-fn unchecked(reason: String) -> Verdict {
+pub(crate) fn unchecked(reason: String) -> Verdict {
     Verdict { not_checked: vec![NotChecked { rule: None, reason }], ..Verdict::default() }
 }
 

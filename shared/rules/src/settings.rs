@@ -1,10 +1,13 @@
 //! What users can tune, the same in every host.
 
+use std::sync::Arc;
+
 use lockstep_diff::{Node, Read};
 use serde::Serialize;
 
+use crate::policy::Declared;
 use crate::words::quote;
-use crate::{POLICIES, Policy, Severity};
+use crate::{POLICIES, Policy, Rule, Severity};
 
 /// A setting that a policy declares.
 #[derive(Debug, Serialize)]
@@ -27,6 +30,8 @@ pub enum SettingDefault {
     Users(&'static [&'static str]),
     /// True or false.
     Flag(bool),
+    /// Declarations of rules, of which there are none by default.
+    Rules([(); 0]),
 }
 
 const EXEMPT_USERS: Setting = Setting {
@@ -42,6 +47,7 @@ pub struct PolicySettings {
     severities: Vec<(String, Option<Severity>)>,
     users: Vec<(&'static str, Vec<String>)>,
     flags: Vec<(&'static str, bool)>,
+    pub(crate) declared: Option<Arc<dyn Declared>>,
 }
 
 /// The settings of all policies.
@@ -91,11 +97,15 @@ impl PolicySettings {
                         .users
                         .push((setting.key, node.strings()?.into_iter().map(String::from).collect()));
                 }
+                SettingDefault::Rules(_) => {
+                    settings.declared = policy.declare.map(|read| read(&node)).transpose()?
+                }
                 SettingDefault::Flag(_) => settings.flags.push((setting.key, node.bool()? == Some(true))),
             }
         }
         for (id, node) in map.get("severity").entries()? {
-            if !policy.rules().any(|rule| rule.id == id) {
+            if !policy.rules().any(|rule| rule.id == id) && !settings.rules().iter().any(|rule| rule.id == id)
+            {
                 return Err(node.error(format!(
                     "the {} policy has no rule {}; `lockstep rules` lists them",
                     policy.name,
@@ -105,6 +115,11 @@ impl PolicySettings {
             settings.severities.push((id.into_owned(), severity_or_off(&node)?));
         }
         Ok(settings)
+    }
+
+    /// The rules that these settings declare.
+    pub fn rules(&self) -> Vec<Rule<'_>> {
+        self.declared.as_ref().map(|declared| declared.rules()).unwrap_or_default()
     }
 
     /// A rule's severity, or `None` when it is off.

@@ -81,3 +81,42 @@ fn a_star_in_a_username_stands_for_any_text() {
         assert_eq!((verdict.allowed(), verdict.checked), (exempt, !exempt), "{pattern} {user}");
     }
 }
+
+#[test]
+fn a_mistake_in_a_custom_rule_names_its_place() {
+    for (edit, error) in [
+        (json!({"check": "frozen"}), r#"check: unknown check "frozen"; expected one of immutable, set-once"#),
+        (json!({"allowed": []}), r#"allowed: unknown key "allowed""#),
+        (json!({"id": "custom/a"}), "id: expected lower-case letters"),
+        (json!({"id": "first"}), "id: an earlier rule of this entry has this id"),
+        (json!({"path": "spec.a/b"}), "path: expected a key or * after the dot"),
+        (
+            json!({"path": "spec.list[]"}),
+            r#"path: expected [*], [field], [field=value], [0] or ["key"] at character 10"#,
+        ),
+        (json!({"path": "spec.list[name"}), "path: expected [*]"),
+        (json!({"path": ""}), "path: a value is required"),
+        (json!({"type": "bytes"}), "type: expected quantity, duration or set"),
+        (json!({"severity": "off"}), "severity: expected deny, warn or info"),
+        (json!({"check": "grow-only", "default": "big"}), "default: expected a quantity"),
+        (json!({"check": "transitions"}), "allowed: expected a list of {from, to}"),
+        (
+            json!({"check": "transitions", "allowed": [{"to": "a"}]}),
+            "allowed[0]: from and to are both required",
+        ),
+        (json!({"check": "restarts-on-change", "replicas": "a[*]"}), "replicas: expected [number]"),
+    ] {
+        let mut rule = json!({"id": "second", "path": "spec.a", "check": "immutable"});
+        let first = json!({"id": "first", "path": r#"spec["a]b"].*[*]"#, "check": "immutable"});
+        rule.as_object_mut().unwrap().extend(edit.as_object().unwrap().clone());
+        let found =
+            read(&json!({"custom": {"kinds": [{"group": "", "kind": "Pod", "rules": [first, rule]}]}}))
+                .unwrap_err();
+        assert!(found.starts_with(&format!("custom.kinds[0].rules[1].{error}")), "{found}");
+    }
+    for group in [json!(null), json!("apps/v1")] {
+        let found =
+            read(&json!({"custom": {"kinds": [{"group": group, "kind": "Deployment"}]}})).unwrap_err();
+        assert!(found.starts_with("custom.kinds[0].group: expected an API group"), "{found}");
+    }
+}

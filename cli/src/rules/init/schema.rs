@@ -1,0 +1,163 @@
+//! What a CRD's schema says about updates.
+
+use std::collections::HashSet;
+
+use lockstep_diff::{Node, Path, Read};
+use serde_json::{Map, Value};
+
+use super::cel;
+
+/// Embedded pod specs have hundreds of keyed lists, and none is worth a rule.
+const POD_LISTS: [&str; 3] = ["containers", "initContainers", "volumes"];
+
+#[derive(Default, PartialEq)]
+pub(super) struct Draft {
+    pub immutable: Vec<Immutable>,
+    /// Keyed lists, as ids and patterns. The schema does not say whether removing an item is harmful.
+    pub lists: Vec<(String, String)>,
+    /// CEL rules, each with the pattern of its place.
+    pub untranslated: Vec<(String, String)>,
+}
+
+#[derive(PartialEq)]
+pub(super) struct Immutable {
+    pub id: String,
+    pub pattern: String,
+    pub default: Value,
+    pub value_type: Option<&'static str>,
+    pub message: Option<String>,
+}
+
+/// A schema, and the pattern of the values that it describes.
+#[derive(Clone)]
+struct Place<'a> {
+    schema: Node<'a>,
+    pattern: String,
+    /// The field names on the way, for an id.
+    words: Vec<String>,
+    in_pod: bool,
+}
+
+struct Drafter {
+    draft: Draft,
+    ids: HashSet<String>,
+}
+
+pub(super) fn draft(kind: &str, schema: &Node<'_>) -> Read<Draft> {
+    let mut drafter = Drafter { draft: Draft::default(), ids: HashSet::new() };
+    drafter.visit(&Place {
+        schema: schema.clone(),
+        pattern: String::new(),
+        words: vec![kind.to_owned()],
+        in_pod: false,
+    })?;
+    Ok(drafter.draft)
+}
+
+impl Drafter {
+    fn visit(&mut self, place: &Place<'_>) -> Read<()> {
+        for validation in place.schema.get("x-kubernetes-validations").items()? {
+            self.translate(place, &validation)?;
+        }
+        for (key, _) in place.schema.get("properties").entries()? {
+            self.visit(&place.field(&key))?;
+        }
+        let values = place.schema.get("additionalProperties");
+        if values.is_object() == Ok(true) {
+            self.visit(&place.below(values, ".*"))?;
+        }
+        if place.schema.get("items").is_object()? {
+            let keys = list_keys(&place.schema)?;
+            let items =
+                place.below(place.schema.get("items"), &format!("[{}]", keys.as_deref().unwrap_or("*")));
+            if keys.is_some() && !place.in_pod && !place.is_status() {
+                let id = self.id(place, "stay");
+                self.draft.lists.push((id, items.pattern.clone()));
+            }
+            self.visit(&items)?;
+        }
+        Ok(())
+    }
+
+    fn translate(&mut self, place: &Place<'_>, validation: &Node<'_>) -> Read<()> {
+        let rule = validation.get("rule").required_text()?;
+        let target = cel::equal_to_old(&rule)
+            .map(|fields| fields.iter().fold(place.clone(), |place, key| place.field(key)));
+        // A status is written through a subresource, which no policy sees.
+        let Some(target) = target.filter(|target| !target.pattern.is_empty() && !target.is_status()) else {
+            self.draft.untranslated.push((place.pattern.clone(), rule.into_owned()));
+            return Ok(());
+        };
+        if self.draft.immutable.iter().all(|earlier| earlier.pattern != target.pattern) {
+            // CEL compares these without their order, and quantities and durations as text.
+            let is_unordered = matches!(&*target.schema.get("x-kubernetes-list-type").text()?, "set" | "map");
+            let id = self.id(&target, "immutable");
+            self.draft.immutable.push(Immutable {
+                id,
+                default: default(&target.schema)?,
+                value_type: is_unordered.then_some("set"),
+                message: validation.get("message").string()?.map(String::from),
+                pattern: target.pattern,
+            });
+        }
+        Ok(())
+    }
+
+    fn id(&mut self, place: &Place<'_>, ending: &str) -> String {
+        let words = place.words.iter().map(String::as_str).filter(|word| *word != "spec").chain([ending]);
+        let plain = words.collect::<Vec<_>>().join("-").replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        let id = heck::ToKebabCase::to_kebab_case(plain.as_str());
+        let numbered = (2..).map(|number| format!("{id}-{number}"));
+        [id.clone()].into_iter().chain(numbered).find(|id| self.ids.insert(id.clone())).unwrap_or_default()
+    }
+}
+
+impl<'a> Place<'a> {
+    fn field(&self, key: &str) -> Self {
+        let step = Path::default().key(key).to_string();
+        let dot = if self.pattern.is_empty() || step.starts_with('[') { "" } else { "." };
+        let properties = self.schema.get("properties");
+        let mut field = self.below(properties.get(key), &format!("{dot}{step}"));
+        field.words.push(key.to_owned());
+        field.in_pod |= POD_LISTS.iter().all(|list| properties.get(list).exists())
+            || properties.get("imagePullPolicy").exists()
+            || key == "resources";
+        field
+    }
+
+    fn below(&self, schema: Node<'a>, part: &str) -> Self {
+        Self { schema, pattern: format!("{}{part}", self.pattern), ..self.clone() }
+    }
+
+    fn is_status(&self) -> bool {
+        self.words.get(1).is_some_and(|first| first == "status")
+    }
+}
+
+/// A keyed list's keys as a pattern has them: `port,protocol?TCP`.
+fn list_keys(list: &Node<'_>) -> Read<Option<String>> {
+    let keys = list.get("x-kubernetes-list-map-keys").strings()?;
+    let keys = keys.iter().map(|key| match list.at("items.properties").get(key).get("default") {
+        default if default.exists() && default.json() != "\"\"" => {
+            format!("{key}?{}", default.json().trim_matches('"'))
+        }
+        _ => key.to_string(),
+    });
+    Ok(Some(keys.collect::<Vec<_>>().join(",")).filter(|keys| !keys.is_empty()))
+}
+
+/// The schema's default, with those of an object's fields.
+fn default(schema: &Node<'_>) -> Read<Value> {
+    let own = schema.get("default").to_value();
+    if !own.is_null() && !own.is_object() {
+        return Ok(own);
+    }
+    let mut fields: Map<String, Value> = own.as_object().cloned().unwrap_or_default();
+    for (key, field) in schema.get("properties").entries()? {
+        let inner = default(&field)?;
+        if !inner.is_null() {
+            fields.entry(key).or_insert(inner);
+        }
+    }
+    Ok(if fields.is_empty() { own } else { fields.into() })
+}
