@@ -40,6 +40,7 @@ mod words;
 pub mod custom;
 pub mod dgd;
 pub mod nodepool;
+pub mod nodeset;
 pub mod plan;
 pub mod podcliqueset;
 pub mod record;
@@ -59,6 +60,7 @@ pub const POLICIES: &[&Policy] = &[
     // One a line, in the order of the rule reference.
     &dgd::POLICY,
     &podcliqueset::POLICY,
+    &nodeset::POLICY,
     &nodepool::POLICY,
     &custom::POLICY,
 ];

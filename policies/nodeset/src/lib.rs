@@ -1,0 +1,3 @@
+//! The `nodeset` rules as a wasm policy.
+
+lockstep_guest::export!(lockstep_rules::nodeset::POLICY);
