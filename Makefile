@@ -5,7 +5,7 @@
 POLICIES ?= $(notdir $(wildcard policies/*))
 PROFILE ?= release
 
-BINARIES := lockstep
+BINARIES := lockstep lockstep-reconciler
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 BINARY_DIR := $(TARGET_DIR)/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
 POLICY_PACKAGES := $(POLICIES:%=-p lockstep-policy-%)

@@ -93,7 +93,15 @@ impl ControlPlane {
             Ok(PemItem::Certificate(certificate)) => Some(certificate),
             _ => None,
         });
-        TlsConfig::builder().root_certs(RootCerts::from(certificates)).build()
+        #[allow(
+            deprecated,
+            reason = "ring has no post-quantum key exchange, but builds in seconds and without CMake"
+        )]
+        let provider = std::sync::Arc::new(rustls::crypto::ring::default_provider());
+        TlsConfig::builder()
+            .unversioned_rustls_crypto_provider(provider)
+            .root_certs(RootCerts::from(certificates))
+            .build()
     }
 }
 

@@ -74,7 +74,7 @@ impl ControlPlane {
         })?;
         plane.try_start_api_server()?;
         if plane.options.controller_manager {
-            plane.controller_manager = Some(plane.start_controller_manager());
+            plane.start_controller_manager();
         }
         Ok(plane)
     }
@@ -102,9 +102,18 @@ impl ControlPlane {
 
     /// The audit events of every request that a service account has made, oldest first.
     pub fn audit(&self) -> Vec<Value> {
+        self.audit_of("")
+    }
+
+    /// The audit events of the service accounts whose usernames start so.
+    pub fn audit_of(&self, start: &str) -> Vec<Value> {
+        let user = format!(r#""username":"{start}"#);
         let log = fs::read_to_string(self.folder.join("audit.log")).unwrap_or_default();
         // The last line may be half written.
-        log.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+        log.lines()
+            .filter(|line| line.contains(&user))
+            .filter_map(|line| serde_json::from_str(line).ok())
+            .collect()
     }
 
     pub(crate) fn certificate(&self) -> PathBuf {
@@ -130,6 +139,7 @@ impl ControlPlane {
             "--enable-priority-and-fairness=false",
             "--audit-policy-file=audit.json",
             "--audit-log-path=audit.log",
+            "--audit-log-maxsize=10000",
         ]);
         let mut server = Daemon::spawn(
             command.args(&self.options.api_server_args),
@@ -151,7 +161,9 @@ impl ControlPlane {
         Ok(())
     }
 
-    fn start_controller_manager(&self) -> Daemon {
+    /// Starts kube-controller-manager. Its garbage collector learns of a later CRD only after 30 seconds,
+    /// so install CRDs first.
+    pub fn start_controller_manager(&mut self) {
         let mut command = Command::new(program("kube-controller-manager"));
         command.arg("--kubeconfig").arg(self.kubeconfig()).args([
             "--controllers=garbagecollector,deployment,replicaset,statefulset",
@@ -160,7 +172,8 @@ impl ControlPlane {
             "--kube-api-qps=200",
             "--kube-api-burst=400",
         ]);
-        Daemon::spawn(&command, &self.folder.join("kube-controller-manager.log"))
+        self.controller_manager =
+            Some(Daemon::spawn(&command, &self.folder.join("kube-controller-manager.log")));
     }
 }
 

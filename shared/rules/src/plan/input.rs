@@ -44,6 +44,8 @@ pub struct Input<'a> {
     pub settings: &'a PolicySettings,
     /// Which actions will be taken.
     pub mode: Mode,
+    /// Whether the opt-ins are given, and only an open denial makes the mode [`Mode::Observing`].
+    pub held: bool,
     /// The present.
     pub now: Time,
 }
@@ -52,7 +54,15 @@ impl<'a> Input<'a> {
     /// The input of a first look at an object, with nothing around it. Set the other fields as needed.
     pub fn new(object: Node<'a>, settings: &'a PolicySettings, now: Time) -> Self {
         let object = object.as_root();
-        Self { object, observed: Vec::new(), memory: &Value::Null, settings, mode: Mode::Observing, now }
+        Self {
+            object,
+            observed: Vec::new(),
+            memory: &Value::Null,
+            settings,
+            mode: Mode::Observing,
+            held: false,
+            now,
+        }
     }
 
     /// The planned object.

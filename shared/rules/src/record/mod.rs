@@ -122,7 +122,7 @@ impl Record {
 }
 
 /// 128 bits of the SHA-256 of `parts`, in hexadecimal.
-fn short_digest(parts: &[&str]) -> String {
+pub(crate) fn short_digest(parts: &[&str]) -> String {
     let mut hasher = Sha256::new();
     for part in parts {
         hasher.update((part.len() as u64).to_be_bytes());

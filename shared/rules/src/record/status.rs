@@ -17,6 +17,7 @@ const MESSAGE_CHARACTERS: usize = 8000;
 
 const PLANNED: &str = "Planned";
 const ACTING: &str = "Acting";
+const DENIAL_OPEN: &str = "DenialOpen";
 const ACTION_FAILED: &str = "ActionFailed";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -57,6 +58,11 @@ impl Permission {
     pub fn mode(&self) -> Mode {
         self.mode
     }
+
+    /// Whether it would act but for an open denial.
+    pub fn is_held(&self) -> bool {
+        self.condition.reason == DENIAL_OPEN
+    }
 }
 
 impl Record {
@@ -87,7 +93,7 @@ impl Record {
             withheld("NotManaged", format!("the object lacks the annotation {MANAGE_ANNOTATION}: \"true\""))
         } else if !self.spec.denials.is_empty() {
             withheld(
-                "DenialOpen",
+                DENIAL_OPEN,
                 "nothing is done until the open denials are approved or reverted".to_owned(),
             )
         } else if object.at("metadata.deletionTimestamp").exists() {

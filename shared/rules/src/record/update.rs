@@ -99,19 +99,22 @@ impl Record {
 
     /// Judges the step to this version of the object, and makes it the baseline.
     ///
-    /// Versions must come in their order. Seeing one again changes nothing.
+    /// Seeing the same version again, or an earlier generation, changes nothing.
     pub fn observe(&mut self, planner: &Planner, sighting: &Sighting<'_>, settings: &PolicySettings) {
         let (object, now) = (&sighting.object, sighting.now);
         let uid = object.at("metadata.uid").as_str().unwrap_or_default();
         let generation = object.at("metadata.generation").int().ok().flatten().unwrap_or(0);
         let (adopted, last_generation) = (uid != self.spec.object.uid, self.spec.object.generation);
+        if !adopted && generation < last_generation {
+            return;
+        }
         let unchanged = self
             .spec
             .baseline
             .as_ref()
             .is_some_and(|baseline| baseline.digest == fingerprint(planner, object, &self.spec.salt));
         // A restored object counts from 1 again, so only its content tells whether it moved.
-        let skipped = if adopted { !unchanged } else { !(0..=1).contains(&(generation - last_generation)) };
+        let skipped = if adopted { !unchanged } else { generation - last_generation > 1 };
         (self.spec.object.uid, self.spec.object.generation) = (uid.into_owned(), generation);
         if adopted && self.spec.last_update.is_some() {
             self.remember(self.entry(now, "Update", "Adopted", "the record goes on with a restored object"));

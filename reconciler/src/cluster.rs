@@ -1,0 +1,143 @@
+//! Finding out what the cluster serves, and reading from it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use kube::api::ListParams;
+use kube::core::{ApiResource, GroupVersionKind};
+use kube::{Api, Client};
+use parking_lot::Mutex;
+use sha2::{Digest, Sha256};
+
+use crate::Error;
+use crate::error::code;
+use crate::kinds::Resource;
+use crate::object::Raw;
+
+/// Objects in one page of a list, which bounds the memory that listing takes.
+pub(crate) const PAGE: u32 = 100;
+
+/// A client that remembers which kinds it has found. That one is missing is never remembered.
+#[derive(Clone)]
+pub(crate) struct Cluster {
+    pub client: Client,
+    found: Arc<Mutex<HashMap<String, ApiResource>>>,
+}
+
+impl Cluster {
+    pub(crate) fn new(client: Client) -> Self {
+        Self { client, found: Arc::default() }
+    }
+
+    /// The served version of a kind.
+    pub(crate) async fn find(&self, resource: Resource) -> Result<Option<ApiResource>, Error> {
+        self.find_among(resource.group, resource.versions, resource.kind).await
+    }
+
+    /// A kind in exactly this `apiVersion`.
+    pub(crate) async fn find_exact(
+        &self,
+        api_version: &str,
+        kind: &str,
+    ) -> Result<Option<ApiResource>, Error> {
+        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        self.find_among(group, &[version], kind).await
+    }
+
+    /// Looks again next time, because a call has not found the kind where it was.
+    pub(crate) fn forget(&self, resource: &ApiResource) {
+        self.found.lock().retain(|_, found| found != resource);
+    }
+
+    async fn find_among(
+        &self,
+        group: &str,
+        versions: &[&str],
+        kind: &str,
+    ) -> Result<Option<ApiResource>, Error> {
+        let key = format!("{group}/{versions:?}/{kind}");
+        if let Some(found) = self.found.lock().get(&key) {
+            return Ok(Some(found.clone()));
+        }
+        let mut best = None;
+        for version in versions {
+            let listed = match group {
+                "" => self.client.list_core_api_resources(version).await,
+                _ => self.client.list_api_group_resources(&format!("{group}/{version}")).await,
+            };
+            let listed = match listed {
+                Err(error) if code(&error) == Some(404) => continue,
+                listed => listed.map_err(Error::during("discover", kind))?.resources,
+            };
+            let Some(served) = listed.iter().find(|served| served.kind == kind && !served.name.contains('/'))
+            else {
+                continue;
+            };
+            // The stored version can be read even while the vendor's conversion webhook is down.
+            if best.is_none() || served.storage_version_hash == Some(storage_hash(group, version, kind)) {
+                let name = GroupVersionKind::gvk(group, version, kind);
+                best = Some(ApiResource::from_gvk_with_plural(&name, &served.name));
+            }
+        }
+        self.found.lock().extend(best.clone().map(|found| (key, found)));
+        Ok(best)
+    }
+
+    pub(crate) fn api(&self, resource: &ApiResource, namespace: Option<&str>) -> Api<Raw> {
+        match namespace {
+            Some(namespace) => Api::namespaced_with(self.client.clone(), namespace, resource),
+            None => Api::all_with(self.client.clone(), resource),
+        }
+    }
+
+    pub(crate) async fn get(
+        &self,
+        resource: &ApiResource,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Option<Raw>, Error> {
+        self.api(resource, Some(namespace))
+            .get_opt(name)
+            .await
+            .map_err(Error::during("get", &resource.plural))
+    }
+
+    /// Lists page by page, and hands over each object.
+    pub(crate) async fn list(
+        &self,
+        resource: &ApiResource,
+        namespace: &str,
+        params: ListParams,
+        mut each: impl FnMut(Raw),
+    ) -> Result<(), Error> {
+        let api = self.api(resource, Some(namespace));
+        let mut params = params.limit(PAGE);
+        loop {
+            let page = api.list(&params).await.map_err(Error::during("list", &resource.plural));
+            let page = page.inspect_err(|_| self.forget(resource))?;
+            page.items.into_iter().for_each(&mut each);
+            let Some(token) = page.metadata.continue_.filter(|token| !token.is_empty()) else {
+                return Ok(());
+            };
+            // The token carries the version.
+            (params.continue_token, params.resource_version, params.version_match) =
+                (Some(token), None, None);
+        }
+    }
+}
+
+/// What discovery shows as `storageVersionHash` for a kind that is stored in this version.
+fn storage_hash(group: &str, version: &str, kind: &str) -> String {
+    let digest = Sha256::digest(format!("{group}/{version}/{kind}"));
+    BASE64_STANDARD.encode(digest.get(..8).unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_storage_hash_is_the_one_that_the_api_server_shows_for_deployments() {
+        assert_eq!(super::storage_hash("apps", "v1", "Deployment"), "8aSe+NMegvE=");
+    }
+}

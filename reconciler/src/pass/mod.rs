@@ -1,0 +1,202 @@
+//! One pass over one object: judge, plan, store, act.
+
+mod act;
+mod judge;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+
+use lockstep_rules::plan::{Input, Mode, Plan, Time};
+use lockstep_rules::record::{Permission, Record};
+use lockstep_rules::{Document, Node, ReadError};
+use tracing::Instrument;
+
+use crate::control::Term;
+use crate::family::Family;
+use crate::kinds::Kind;
+use crate::metrics::Standing;
+use crate::object::Object;
+use crate::store::Stored;
+use crate::{Error, Reconciler, events};
+
+/// What came of a pass.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Pass {
+    /// The plan, as it was before any of its actions was taken. Empty when the object is gone.
+    pub plan: Plan,
+    /// When the next pass is due even if nothing else changes.
+    pub again_after: Option<Duration>,
+    /// Whether the cluster moved under the pass, so that it got nowhere.
+    pub(crate) stale: bool,
+}
+
+impl Pass {
+    fn stale(plan: Plan) -> Self {
+        Self { plan, again_after: Some(Duration::from_secs(1)), stale: true }
+    }
+}
+
+/// A version of the object that its record may not have seen.
+#[derive(Clone)]
+pub(crate) struct Version {
+    pub object: Arc<Object>,
+    /// Whether a watch brought it as it was written.
+    pub live: bool,
+}
+
+pub(crate) struct Job<'a> {
+    pub kind: &'static Kind,
+    pub granted: Mode,
+    /// Oldest first. The last is the same edit as `family.parent`.
+    pub versions: &'a [Version],
+    pub family: Family,
+    /// Whether `family` comes straight from the API server.
+    pub fresh: bool,
+    /// Why `family` is incomplete.
+    pub blind: Option<String>,
+    /// The Lease that must still be held for each action.
+    pub term: Option<Term>,
+}
+
+/// The record as the cluster now holds it, with every version of the job judged.
+pub(crate) struct Saved {
+    pub resource_version: Option<String>,
+    pub standing: Standing,
+}
+
+/// A pass under way.
+struct Work<'a> {
+    reconciler: &'a Reconciler,
+    job: Job<'a>,
+    stored: Stored,
+    saved: Option<Saved>,
+}
+
+impl Reconciler {
+    pub(crate) async fn pass(&self, job: Job<'_>) -> (Option<Saved>, Result<Pass, Error>) {
+        let (kind, parent, start) = (job.kind, job.family.parent.clone(), Instant::now());
+        let span = tracing::error_span!(
+            "object",
+            kind = kind.name(),
+            namespace = &*parent.namespace,
+            name = &*parent.name
+        );
+        let (saved, result) = match Stored::load(&self.executor.cluster, kind, &parent).await {
+            // The garbage collector has taken or freed the record, and would do so again.
+            Ok(stored) if parent.terminating && !stored.was_owned() => (None, Ok(Pass::default())),
+            Ok(stored) => {
+                let mut work = Work { reconciler: self, job, stored, saved: None };
+                let result = work.run().instrument(span).await;
+                (work.saved, result)
+            }
+            Err(error) => (None, Err(error)),
+        };
+        self.metrics.reconciled(kind, result.is_ok(), start.elapsed());
+        (saved, result)
+    }
+}
+
+impl Work<'_> {
+    async fn run(&mut self) -> Result<Pass, Error> {
+        for version in self.job.versions {
+            self.judge(version).await?;
+        }
+        let (mut permission, mut plan) = self.plan();
+        if !self.job.fresh && plan.as_ref().is_ok_and(|plan| self.commits_to(plan, &permission)) {
+            match self.reread().await {
+                Ok(true) => (permission, plan) = self.plan(),
+                // The watch will bring the newer version, which must be judged first.
+                Ok(false) => return Ok(Pass::stale(Plan::default())),
+                Err(error) => plan = Err(error),
+            }
+        }
+        match plan {
+            Ok(plan) => {
+                self.stored.record.planned(&plan, &permission, now());
+                self.save().await?;
+                self.act(plan, &permission).await
+            }
+            Err(error) => {
+                let reason = if matches!(error, Error::Unreadable(_)) { "Unreadable" } else { "Unavailable" };
+                self.stored.record.not_planned(reason, &error.to_string(), &permission, now());
+                self.save().await?;
+                Err(error)
+            }
+        }
+    }
+
+    /// Whether a plan does or remembers something, which a cache that lags behind must not decide.
+    fn commits_to(&self, plan: &Plan, permission: &Permission) -> bool {
+        let mode = permission.mode();
+        let remembers = plan.memory != *self.stored.record.memory() || !plan.history.is_empty();
+        plan.actions.iter().any(|action| mode.takes(action))
+            || (remembers && self.job.granted != Mode::Observing)
+    }
+
+    /// Reads the family afresh, and says whether its object is still the one that was judged.
+    async fn reread(&mut self) -> Result<bool, Error> {
+        let (job, cluster) = (&mut self.job, &self.reconciler.executor.cluster);
+        let place = (&*job.family.parent.namespace, &*job.family.parent.name);
+        let Some(fresh) = Family::read(cluster, job.kind, place, Some(&job.family)).await? else {
+            return Ok(false);
+        };
+        let judged = self.stored.record.has_judged(job.kind.planner, &fresh.parent.document()?.root());
+        job.family = fresh;
+        Ok(judged)
+    }
+
+    fn plan(&self) -> (Permission, Result<Plan, Error>) {
+        let (job, record) = (&self.job, &self.stored.record);
+        let parent = job.family.parent.document();
+        let root = parent.as_ref().ok().map(Document::root);
+        let permission = record.permission(job.kind.planner, root.as_ref(), job.granted);
+        let plan = match (&job.blind, parent) {
+            (Some(why), _) => Err(Error::Incomplete(why.clone())),
+            (None, parent) => parent.and_then(|parent| self.ask_planner(&parent, record, &permission)),
+        };
+        (permission, plan)
+    }
+
+    fn ask_planner(
+        &self,
+        parent: &Document<'_>,
+        record: &Record,
+        permission: &Permission,
+    ) -> Result<Plan, Error> {
+        let planner = self.job.kind.planner;
+        let members = self.job.family.members.iter().map(|member| member.object.document());
+        let members = members.collect::<Result<Vec<_>, _>>()?;
+        let mut input = Input::new(parent.root(), self.reconciler.settings.of(planner.policy), now());
+        input.observed = members.iter().map(Document::root).collect();
+        (input.memory, input.mode, input.held) = (record.memory(), permission.mode(), permission.is_held());
+        planner.plan(&input).map_err(|error| unreadable(&error, &input.observed))
+    }
+
+    async fn save(&mut self) -> Result<(), Error> {
+        let (reconciler, job) = (self.reconciler, &self.job);
+        let news = self.stored.record.take_news();
+        if self.stored.save().await? {
+            reconciler.metrics.wrote(job.kind);
+        }
+        let resource_version = self.stored.resource_version().map(String::from);
+        self.saved = Some(Saved { resource_version, standing: Standing::of(&self.stored.record) });
+        for entry in news {
+            events::tell(&reconciler.executor.cluster.client, job.kind, &job.family.parent, entry).await;
+        }
+        Ok(())
+    }
+}
+
+/// Names the child that an error lies in, where it is not the object itself.
+fn unreadable(error: &ReadError, observed: &[Node<'_>]) -> Error {
+    let child = observed.iter().find(|child| error.is_in(child)).map(|child| {
+        let text = |keys| child.at(keys).as_str().unwrap_or_default();
+        format!("{} {}: ", text("kind"), text("metadata.name"))
+    });
+    Error::Unreadable(format!("cannot read {}{error}", child.unwrap_or_default()))
+}
+
+fn now() -> Time {
+    Time::from_unix(SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs())
+}

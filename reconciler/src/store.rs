@@ -1,0 +1,108 @@
+//! Loading and saving an UpdateRecord.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
+use kube::Api;
+use kube::api::PostParams;
+use kube::core::{ApiResource, DynamicObject, GroupVersionKind, ObjectMeta, TypeMeta};
+use lockstep_rules::record::Record;
+
+use crate::Error;
+use crate::cluster::Cluster;
+use crate::executor::MANAGER;
+use crate::kinds::{Kind, Resource};
+use crate::object::Object;
+
+pub(crate) const RECORDS: Resource =
+    Resource { group: "lockstep.dev", versions: &["v1alpha1"], kind: "UpdateRecord" };
+
+/// The label that holds the name of a record's kind.
+pub(crate) const KIND_LABEL: &str = "lockstep.dev/kind";
+
+/// A record, and what the cluster holds of it.
+///
+/// It has no status subresource, so a judgement, its history and its conditions are one write.
+pub(crate) struct Stored {
+    pub record: Record,
+    /// `None` until the cluster has it with the right metadata.
+    saved: Option<Record>,
+    meta: ObjectMeta,
+    api: Api<DynamicObject>,
+    resource: ApiResource,
+    owned: bool,
+}
+
+impl Stored {
+    pub(crate) async fn load(cluster: &Cluster, kind: &Kind, parent: &Object) -> Result<Self, Error> {
+        let types = GroupVersionKind::gvk(RECORDS.group, "v1alpha1", RECORDS.kind);
+        let resource = ApiResource::from_gvk_with_plural(&types, "updaterecords");
+        let api = Api::<DynamicObject>::namespaced_with(cluster.client.clone(), &parent.namespace, &resource);
+        let name = Record::name(kind.planner, &parent.name);
+        let found = api.get_opt(&name).await.map_err(Error::during("get", "the record"))?;
+        let (before, data) = found.map_or_else(Default::default, |found| (found.metadata, Some(found.data)));
+
+        let owners: Vec<_> =
+            before.owner_references.iter().flatten().map(|owner| owner.uid.as_str()).collect();
+        let data = data.filter(|_| Record::continues(&owners, &parent.uid));
+        let saved = data.map(serde_json::from_value::<Record>).transpose();
+        let saved = saved.map_err(|source| Error::Record { name: name.clone(), source })?;
+        let record = match &saved {
+            Some(saved) => saved.clone(),
+            None => Record::new(kind.planner, &parent.name, random_text()?),
+        };
+
+        let owned = owners.contains(&&*parent.uid);
+        let mut meta = ObjectMeta { name: Some(name), managed_fields: None, ..before.clone() };
+        let label = meta.labels.get_or_insert_default().insert(KIND_LABEL.into(), kind.name().into());
+        let in_order = owned && label.as_deref() == Some(kind.name());
+        if !owned {
+            meta.owner_references = Some(vec![OwnerReference {
+                api_version: parent.api_version.to_string(),
+                kind: kind.resource().kind.to_owned(),
+                name: parent.name.to_string(),
+                uid: parent.uid.to_string(),
+                controller: Some(true),
+                // Blocking the owner's deletion would need a write verb on its finalizers.
+                block_owner_deletion: None,
+            }]);
+        }
+        Ok(Self { record, saved: saved.filter(|_| in_order), meta, api, resource, owned })
+    }
+
+    /// Whether the cluster had this record with its object as the owner.
+    pub(crate) fn was_owned(&self) -> bool {
+        self.owned
+    }
+
+    pub(crate) fn resource_version(&self) -> Option<&str> {
+        self.meta.resource_version.as_deref()
+    }
+
+    /// Writes the record if it has changed, unless somebody else has written it since. Says whether it wrote.
+    pub(crate) async fn save(&mut self) -> Result<bool, Error> {
+        if self.saved.as_ref() == Some(&self.record) {
+            return Ok(false);
+        }
+        let name = self.meta.name.clone().unwrap_or_default();
+        let data = serde_json::to_value(&self.record)
+            .map_err(|source| Error::Record { name: name.clone(), source })?;
+        let types =
+            TypeMeta { api_version: self.resource.api_version.clone(), kind: self.resource.kind.clone() };
+        let object = DynamicObject { types: Some(types), metadata: self.meta.clone(), data };
+        let params = PostParams { field_manager: Some(MANAGER.into()), ..PostParams::default() };
+        let written = match self.meta.resource_version {
+            Some(_) => self.api.replace(&name, &params, &object).await,
+            None => self.api.create(&params, &object).await,
+        };
+        let written = written.map_err(Error::during("write", "the record"))?;
+        self.meta = ObjectMeta { managed_fields: None, ..written.metadata };
+        self.saved = Some(self.record.clone());
+        Ok(true)
+    }
+}
+
+/// 128 random bits in hexadecimal.
+pub(crate) fn random_text() -> Result<String, Error> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).map_err(|error| Error::Random(std::io::Error::other(error.to_string())))?;
+    Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
+}
