@@ -47,6 +47,10 @@ impl<'a> Object<'a> {
         self.controller.as_deref() == Some(&*owner.uid)
     }
 
+    pub(crate) fn controller_uid(&self) -> Option<&str> {
+        self.controller.as_deref()
+    }
+
     pub(crate) fn reference(&self) -> Read<Reference> {
         Reference::to(&self.node)
     }

@@ -4,6 +4,7 @@
 mod child;
 mod fixed;
 mod object;
+mod plan;
 mod pod_inputs;
 mod replicas;
 mod restart;
@@ -17,6 +18,7 @@ mod zero;
 
 use lockstep_diff::Read;
 
+pub use self::plan::PLANNER;
 use self::view::{Set, Update};
 use crate::check::Check;
 use crate::{Operation, Policy, Restarts, Target};

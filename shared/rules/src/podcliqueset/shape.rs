@@ -21,7 +21,7 @@ pub(super) const HASHED: Shape = Shape::Struct(&[
 const AMOUNTS: Shape = Shape::Map(&Shape::Quantity);
 const BY_NAME: Shape = Shape::Keyed(&["name"], &Shape::Any);
 
-const POD_SPEC: Shape = Shape::Struct(&[
+pub(super) const POD_SPEC: Shape = Shape::Struct(&[
     Field::text("restartPolicy", "Always"),
     Field::int("terminationGracePeriodSeconds", 30),
     // The hash takes the template's priority class in its place.

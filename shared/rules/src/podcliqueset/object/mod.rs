@@ -13,6 +13,7 @@ use std::collections::HashSet;
 
 use lockstep_diff::{Node, Read};
 
+pub(super) use self::placement::QUEUE_KEYS;
 use super::topology::legacy_fault;
 use super::view::{Part, Set};
 use crate::check::{Check, Untouched};

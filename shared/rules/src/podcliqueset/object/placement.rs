@@ -20,6 +20,9 @@ use crate::words::quote;
 const KAI_QUEUE: &str = "kai.scheduler/queue";
 const VOLCANO_QUEUE: &str = "scheduling.grove.io/volcano-queue";
 
+/// The annotations of the set that name its queue.
+pub(in crate::podcliqueset) const QUEUE_KEYS: [&str; 2] = [KAI_QUEUE, VOLCANO_QUEUE];
+
 fn scheduler<'a>(clique: &Part<'a>) -> Node<'a> {
     clique.pod_spec().get("schedulerName")
 }

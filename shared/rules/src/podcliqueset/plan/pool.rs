@@ -1,0 +1,133 @@
+//! What minAvailable counts in: the pods of a standalone clique, or the replicas of a scaling group.
+
+use super::fleet::{Clique, Fleet, Group, Replica};
+use super::pod::Pod;
+use super::target::Version;
+
+pub(super) struct Pool<'f> {
+    pub name: &'f str,
+    pub min_available: usize,
+    /// In the order of replacement: pods by age, group replicas by index.
+    pub units: Vec<Unit<'f>>,
+    /// Whether pods or replicas are still to be added or removed.
+    resizing: bool,
+}
+
+/// What is replaced at once.
+pub(super) struct Unit<'f> {
+    pub name: String,
+    pub pods: Vec<&'f Pod<'f>>,
+    /// A group replica's PodCliques. A lone pod has none.
+    pub members: &'f [Clique<'f, 'f>],
+    pub outdated: bool,
+    /// Whether it counts towards minAvailable.
+    pub available: bool,
+    /// Whether all of its pods are there and Ready.
+    whole: bool,
+}
+
+impl<'f> Pool<'f> {
+    fn of_clique(clique: &'f Clique<'f, 'f>) -> Self {
+        let unit = |pod: &'f Pod<'f>| Unit {
+            name: pod.object.name.to_string(),
+            pods: vec![pod],
+            members: &[],
+            outdated: pod.version == Version::Outdated,
+            available: pod.ready,
+            whole: pod.ready,
+        };
+        Self {
+            name: &clique.name,
+            min_available: clique.size.min_available,
+            units: clique.pods.iter().map(unit).collect(),
+            resizing: clique.pods.len() < clique.size.replicas || !clique.excess.is_empty(),
+        }
+    }
+
+    fn of_group(group: &'f Group<'f, 'f>) -> Self {
+        let ready = |member: &Clique<'_, '_>| member.pods.iter().filter(|pod| pod.ready).count();
+        let units = group.replicas.iter().map(|replica| {
+            let all = |enough: &dyn Fn(&Clique<'_, '_>) -> bool| {
+                replica.members.iter().all(|member| member.live.is_some() && enough(member))
+            };
+            Unit {
+                name: format!("{}-{}", group.name, replica.index),
+                pods: replica.members.iter().flat_map(|member| &member.pods).collect(),
+                members: &replica.members,
+                outdated: replica.members.iter().any(|member| member.has(Version::Outdated)),
+                available: all(&|member| ready(member) >= member.size.min_available),
+                whole: all(&|member| ready(member) >= member.size.replicas),
+            }
+        });
+        Self {
+            name: &group.name,
+            min_available: group.size.min_available,
+            units: units.collect(),
+            resizing: group.replicas.len() < group.size.replicas
+                || group.members().any(|member| !member.excess.is_empty()),
+        }
+    }
+
+    pub(super) fn available(&self) -> usize {
+        self.units.iter().filter(|unit| unit.available).count()
+    }
+
+    /// Whether one more unit can go and leave minAvailable.
+    pub(super) fn has_spare(&self) -> bool {
+        self.available() > self.min_available
+    }
+
+    pub(super) fn outdated(&self) -> impl Iterator<Item = &Unit<'f>> {
+        self.units.iter().filter(|unit| unit.outdated)
+    }
+
+    /// Whether nothing is on its way: every replacement so far is there and Ready.
+    pub(super) fn is_steady(&self) -> bool {
+        !self.resizing && self.units.iter().all(|unit| unit.outdated || unit.whole)
+    }
+}
+
+impl Clique<'_, '_> {
+    /// Whether it, or one of its pods, is of this version.
+    pub(super) fn has(&self, version: Version) -> bool {
+        self.live.is_some() && (self.version == version || self.pods.iter().any(|pod| pod.version == version))
+    }
+
+    pub(super) fn is_current(&self) -> bool {
+        self.live.is_some() && !self.has(Version::Outdated) && !self.has(Version::Unknown)
+    }
+}
+
+impl<'f> Replica<'f, 'f> {
+    pub(super) fn pools(&'f self) -> Vec<Pool<'f>> {
+        self.standalone.iter().map(Pool::of_clique).chain(self.groups.iter().map(Pool::of_group)).collect()
+    }
+
+    pub(super) fn is_available(&'f self) -> bool {
+        self.pools().iter().all(|pool| pool.available() >= pool.min_available)
+    }
+
+    pub(super) fn has(&self, version: Version) -> bool {
+        self.cliques().any(|clique| clique.has(version))
+    }
+
+    /// Whether an update may leave it for the next.
+    pub(super) fn is_updated(&'f self) -> bool {
+        self.cliques().all(Clique::is_current) && self.is_available()
+    }
+}
+
+impl<'f> Fleet<'f, 'f> {
+    pub(super) fn replica(&'f self, index: usize) -> Option<&'f Replica<'f, 'f>> {
+        self.replicas.iter().find(|replica| replica.index == index)
+    }
+
+    /// The first of these set replicas in Grove's order: those with no scheduled pod, then those below
+    /// minAvailable, then by index.
+    pub(super) fn first(&'f self, wanted: impl Fn(&Replica<'_, '_>) -> bool) -> Option<&'f Replica<'f, 'f>> {
+        self.replicas.iter().filter(|replica| wanted(replica)).min_by_key(|replica| {
+            let is_scheduled = replica.cliques().flat_map(|clique| &clique.pods).any(|pod| pod.scheduled);
+            (is_scheduled, replica.is_available(), replica.index)
+        })
+    }
+}
