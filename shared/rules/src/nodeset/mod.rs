@@ -31,6 +31,7 @@ pub const POLICY: Policy = Policy {
     lookups,
     check,
     when_idle: Some(emptied_services),
+    ..Policy::PLAIN
 };
 
 const NODE_SET: Target = Target {
