@@ -28,6 +28,7 @@ mod path;
 mod quantity;
 mod read;
 mod shape;
+mod sort;
 
 pub use diff::{Change, ChangeKind, diff, same};
 pub use document::{Document, DocumentError, MAX_DEPTH};
@@ -39,3 +40,4 @@ pub use path::{Path, PathError, Step};
 pub use quantity::{Quantity, QuantityError};
 pub use read::{Read, ReadError};
 pub use shape::{Field, Shape};
+pub use sort::sort_by;

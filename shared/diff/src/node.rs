@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use crate::document::Token;
 use crate::{Document, Path, Step};
@@ -35,12 +36,12 @@ pub struct Node<'a> {
     /// The token that paths start from.
     root: u32,
     /// The steps beyond `at` that found nothing.
-    missing: Vec<Step>,
+    missing: Option<Arc<Vec<Step>>>,
 }
 
 impl<'a> Node<'a> {
     pub(crate) fn new(document: &'a Document<'a>, at: u32, root: u32) -> Self {
-        Self { document, at, root, missing: Vec::new() }
+        Self { document, at, root, missing: None }
     }
 
     /// This value as the start of paths, for an object inside an envelope or a list.
@@ -90,13 +91,13 @@ impl<'a> Node<'a> {
             });
             at = token.parent;
         }
-        steps.into_iter().rev().chain(self.missing.iter().cloned()).collect()
+        steps.into_iter().rev().chain(self.missing().iter().cloned()).collect()
     }
 
     /// The value's JSON text as it stands in the document, and `null` where there is none.
     pub fn json(&self) -> &'a str {
         let token = self.document.token(self.at);
-        if self.missing.is_empty() { self.document.slice(token.start, token.end) } else { "null" }
+        if self.missing.is_none() { self.document.slice(token.start, token.end) } else { "null" }
     }
 
     /// The value's type.
@@ -147,7 +148,7 @@ impl<'a> Node<'a> {
 
     /// The value on the way here that could not be entered, and what it should have been.
     pub(crate) fn obstacle(&self) -> Option<(Self, Kind)> {
-        let needed = match self.missing.first()? {
+        let needed = match self.missing().first()? {
             Step::Key(_) => Kind::Object,
             Step::Index(_) => Kind::List,
         };
@@ -162,9 +163,12 @@ impl<'a> Node<'a> {
 
     /// The place one step on, where the caller knows that nothing is.
     pub(crate) fn beyond(&self, step: Step) -> Self {
-        let mut node = self.clone();
-        node.missing.push(step);
-        node
+        let missing = self.missing().iter().cloned().chain([step]).collect();
+        Self { missing: Some(Arc::new(missing)), ..self.moved(self.at) }
+    }
+
+    fn missing(&self) -> &[Step] {
+        self.missing.as_deref().map_or(&[], Vec::as_slice)
     }
 
     fn moved(&self, at: u32) -> Self {

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::{Kind, Node, Shape};
+use crate::{Kind, Node, Shape, sort_by};
 
 /// The value in a form that is equal for everything that [`same`](crate::same) takes as equal.
 ///
@@ -40,14 +40,13 @@ fn object(node: &Node<'_>, shape: Shape) -> Value {
 }
 
 fn list(node: &Node<'_>, shape: Shape) -> Value {
-    let items = node.child_items();
-    let mut order: Vec<(String, usize)> = Vec::with_capacity(items.len());
-    for (position, item) in items.iter().enumerate() {
-        order.push((list_key(item, shape), position));
-    }
-    order.sort_unstable();
-    let sorted = order.iter().filter_map(|(_, position)| items.get(*position));
-    if items.is_empty() { Value::Null } else { sorted.map(|item| normalize(item, shape.item())).collect() }
+    let mut items: Vec<_> = node
+        .child_items()
+        .iter()
+        .map(|item| (list_key(item, shape), normalize(item, shape.item())))
+        .collect();
+    sort_by(&mut items, |(a, _), (b, _)| a.cmp(b));
+    if items.is_empty() { Value::Null } else { items.into_iter().map(|(_, item)| item).collect() }
 }
 
 /// What identifies `item` in a list of this shape. In a list without keys it is the same for all.

@@ -10,7 +10,11 @@ pub type Read<T> = Result<T, ReadError>;
 
 /// A value of the wrong type or form. It names the place and never quotes the value.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ReadError {
+pub struct ReadError(Box<Fault>);
+
+/// Boxed, because every `?` in every rule would otherwise carry code to copy it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Fault {
     path: Path,
     reason: String,
     origin: (usize, u32),
@@ -19,25 +23,25 @@ pub struct ReadError {
 impl ReadError {
     /// Where the value is.
     pub fn path(&self) -> &Path {
-        &self.path
+        &self.0.path
     }
 
     /// What is wrong with it, such as "expected an integer, found a string".
     pub fn reason(&self) -> &str {
-        &self.reason
+        &self.0.reason
     }
 
     /// Whether the value lies under the same root as `node`.
     pub fn is_in(&self, node: &Node<'_>) -> bool {
-        self.origin == node.origin()
+        self.0.origin == node.origin()
     }
 }
 
 impl fmt::Display for ReadError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.path.steps() {
-            [] => out.write_str(&self.reason),
-            _ => write!(out, "{}: {}", self.path, self.reason),
+        match self.path().steps() {
+            [] => out.write_str(self.reason()),
+            _ => write!(out, "{}: {}", self.path(), self.reason()),
         }
     }
 }
@@ -58,7 +62,7 @@ fn describe(kind: Kind) -> &'static str {
 impl<'a> Node<'a> {
     /// An error at this place.
     pub fn error(&self, reason: impl Into<String>) -> ReadError {
-        ReadError { path: self.path(), reason: reason.into(), origin: self.origin() }
+        ReadError(Box::new(Fault { path: self.path(), reason: reason.into(), origin: self.origin() }))
     }
 
     /// The error that says what should be here, and what type is.

@@ -1,6 +1,6 @@
 //! What an evaluation says.
 
-use lockstep_diff::Path;
+use lockstep_diff::{Path, sort_by};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -126,13 +126,13 @@ impl Verdict {
 
     /// Makes the order independent of that of the rules and of the input's keys.
     pub(crate) fn sorted(mut self) -> Self {
-        self.findings.sort_unstable_by(|a, b| {
+        sort_by(&mut self.findings, |a, b| {
             (b.severity, &a.rule, &a.path, &a.message).cmp(&(a.severity, &b.rule, &b.path, &b.message))
         });
         self.findings.dedup();
-        self.not_checked.sort_unstable();
+        sort_by(&mut self.not_checked, Ord::cmp);
         self.not_checked.dedup();
-        self.errors.sort_unstable();
+        sort_by(&mut self.errors, Ord::cmp);
         self.errors.dedup();
         self
     }

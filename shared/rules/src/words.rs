@@ -1,6 +1,6 @@
 //! Values and counts as they appear in messages.
 
-use lockstep_diff::canonical_json;
+use lockstep_diff::{canonical_json, sort_by};
 use serde_json::Value;
 
 use crate::Restarts;
@@ -39,7 +39,7 @@ pub(crate) fn count(number: u64, noun: &str) -> String {
 
 /// "a", "a and b", "a, b, c and 2 more". Sorted, because hosts reorder an object's keys.
 pub(crate) fn list(mut items: Vec<String>) -> String {
-    items.sort_unstable();
+    sort_by(&mut items, Ord::cmp);
     items.dedup();
     let more = items.len().saturating_sub(LISTED_ITEMS);
     if more > 0 {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use lockstep_diff::Read;
+use lockstep_diff::{Read, sort_by};
 
 use super::rules::{DUPLICATE_POOL, OFFSET_OVERLAP, POOL_NAME, POOL_REPLICAS, RESERVED_NAME};
 use super::view::{Cluster, DEFAULT_POOL, Pool};
@@ -125,7 +125,7 @@ fn separate_offsets(check: &mut Check<'_>, cluster: &Cluster<'_>) -> Read<()> {
             starts.push((pool.host_index_offset()?, &*pool.name, position));
         }
     }
-    starts.sort_unstable();
+    sort_by(&mut starts, Ord::cmp);
 
     let mut furthest: Option<(i64, &Pool<'_>)> = None;
     for (start, pool) in

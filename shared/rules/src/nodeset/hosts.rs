@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use lockstep_diff::{Read, join};
+use lockstep_diff::{Read, join, sort_by};
 use serde_json::Value;
 
 use super::rules::{DOMAIN_NAME, HOST_REMOVED, HOST_RENAMED, NODE_ADDED, NODE_RELEASED, SET_DELETED};
@@ -164,7 +164,7 @@ pub(super) fn set_deleted(check: &mut Check<'_>, set: &NodeSet<'_>) -> Read<()> 
     if names.is_empty() {
         return Ok(());
     }
-    names.sort_unstable();
+    sort_by(&mut names, Ord::cmp);
     names.dedup();
 
     let wipes = set.is_bare_metal()?;

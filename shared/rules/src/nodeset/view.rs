@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::net::IpAddr;
 
-use lockstep_diff::{Node, Read};
+use lockstep_diff::{Node, Read, sort_by};
 
 use super::shape::{DEFAULT_SERVICES, DEFAULT_USER};
 use crate::check::Check;
@@ -74,7 +74,7 @@ impl<'a> NodeSet<'a> {
         let domain = self.domain()?;
         let mut entries = self.spec.get("nodes").entries()?;
         entries.retain(|(_, node)| node.exists());
-        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        sort_by(&mut entries, |a, b| a.0.cmp(&b.0));
         Ok(entries.into_iter().map(|(key, node)| Host::new(key, node, &domain)).collect())
     }
 
