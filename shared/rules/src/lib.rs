@@ -44,6 +44,7 @@ pub mod nodeset;
 pub mod plan;
 pub mod podcliqueset;
 pub mod record;
+pub mod workloads;
 
 pub use admission::Admission;
 pub use approval::APPROVE_ANNOTATION;
@@ -62,6 +63,7 @@ pub const POLICIES: &[&Policy] = &[
     &podcliqueset::POLICY,
     &nodeset::POLICY,
     &nodepool::POLICY,
+    &workloads::POLICY,
     &custom::POLICY,
 ];
 

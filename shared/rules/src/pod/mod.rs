@@ -1,5 +1,6 @@
 //! Pod specs, as several kinds embed them.
 
+pub(crate) mod built_in;
 pub(crate) mod embedded;
 mod gpus;
 
