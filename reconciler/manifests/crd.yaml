@@ -53,6 +53,8 @@ spec:
                 baseline:
                   description: What the next update is compared with.
                   type: object
+                  # Otherwise managedFields would list every field of the copy.
+                  x-kubernetes-map-type: atomic
                   required: [digest, object]
                   properties:
                     digest: {type: string}
@@ -137,6 +139,7 @@ spec:
             status:
               description: How the object stands. It is derived anew on every pass.
               type: object
+              x-kubernetes-map-type: atomic
               properties:
                 conditions:
                   description: UpdateAccepted, Planned, Acting, and those of the kind.

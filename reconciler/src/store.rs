@@ -53,8 +53,12 @@ impl Stored {
         let owned = owners.contains(&&*parent.uid);
         let mut meta = ObjectMeta { name: Some(name), managed_fields: None, ..before.clone() };
         let label = meta.labels.get_or_insert_default().insert(KIND_LABEL.into(), kind.name().into());
-        let in_order = owned && label.as_deref() == Some(kind.name());
-        if !owned {
+        // The garbage collector cannot find an owner in a version that is no longer served.
+        let mut references = before.owner_references.iter().flatten();
+        let current =
+            references.any(|owner| *owner.uid == *parent.uid && *owner.api_version == *parent.api_version);
+        let in_order = current && label.as_deref() == Some(kind.name());
+        if !current {
             meta.owner_references = Some(vec![OwnerReference {
                 api_version: parent.api_version.to_string(),
                 kind: kind.resource().kind.to_owned(),

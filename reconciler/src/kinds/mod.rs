@@ -79,6 +79,6 @@ pub(crate) enum Reread {
     All,
     /// List those that have the object's name in this label.
     Labelled(&'static str),
-    /// Get those already known. Only for a planner that does less, never more, when one is missing.
+    /// Get those already known. Only where overlooking a child that was made a moment ago does no harm.
     Known,
 }

@@ -44,6 +44,9 @@ impl Work<'_> {
                 self.save().await?;
             }
         }
+        if matches!(ended, Ok(Outcome::Stale)) {
+            self.stored.record.abandoned();
+        }
         self.save().await?;
         Ok(match ended? {
             Outcome::Done => Pass { plan, again_after, stale: false },

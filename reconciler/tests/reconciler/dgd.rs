@@ -178,6 +178,7 @@ fn killing_the_process_after_every_write_repeats_no_deletion() {
         scene.get("UpdateRecord", RECORD).is_some_and(|record| record["status"]["summary"] == "no leftovers")
     };
     assert!(scene.crash_after_every_write(ACT, done) >= 4);
+    assert_eq!(history(&clean(&scene)), ["FirstSeen", "Unconfirmed", "Unconfirmed"]);
     assert_eq!(scene.foreign_writes(), DELETED_SETS);
 }
 

@@ -10,4 +10,5 @@ mod lifecycle;
 mod operation;
 mod parity;
 mod records;
+mod scale;
 mod support;

@@ -15,7 +15,7 @@ use crate::plan::Planner;
 /// What a sensitive value's digest starts with.
 const SEALED: &str = "sealed:";
 /// etcd takes 1.5 MiB, which a record shares between its baseline, its origins and the rest.
-pub(super) const MOST_BYTES: usize = 600 << 10;
+pub(super) const MOST_BYTES: usize = 512 << 10;
 /// Leaves room for the record around a snapshot within the 128 levels that JSON readers take.
 const MOST_LEVELS: usize = 100;
 

@@ -18,6 +18,7 @@ const MESSAGE_CHARACTERS: usize = 8000;
 const PLANNED: &str = "Planned";
 const ACTING: &str = "Acting";
 const DENIAL_OPEN: &str = "DenialOpen";
+const MANAGED: &str = "Managed";
 const ACTION_FAILED: &str = "ActionFailed";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -44,6 +45,18 @@ struct ShownAction {
     name: String,
     by: Actor,
     reason: String,
+}
+
+impl ShownAction {
+    fn of(action: &Action) -> Self {
+        let (kind, name) = action.step.subject();
+        let (verb, reason) = (action.step.verb().to_owned(), action.reason.clone());
+        Self { verb, kind: kind.to_owned(), name: name.to_owned(), by: action.by, reason }
+    }
+
+    fn title(&self) -> String {
+        format!("{} {} {}", self.verb, self.kind, quote(&self.name))
+    }
 }
 
 /// What a loop may do to one object, and why.
@@ -101,12 +114,13 @@ impl Record {
         } else if granted == Mode::Owning {
             allowed("Owning", "the operator takes every action")
         } else {
-            allowed("Managed", "Lockstep takes the actions that are marked as its own")
+            allowed(MANAGED, "Lockstep takes the actions that are marked as its own")
         }
     }
 
     /// Takes in a plan: its memory and its notes for good, the rest until the next one.
     pub fn planned(&mut self, plan: &Plan, permission: &Permission, now: Time) {
+        self.note_interruption(plan, now);
         self.spec.memory = plan.memory.clone();
         for note in &plan.history {
             let entry = self.entry(now, "Progress", &note.reason, &note.message);
@@ -117,11 +131,7 @@ impl Record {
         let failure = self.status.conditions.iter().find(|shown| retries && shown.reason == ACTION_FAILED);
         let acting = failure.unwrap_or(&permission.condition).clone();
         let planned = Condition::new(PLANNED, Status::True, PLANNED, "the plan is up to date");
-        let actions = plan.actions.iter().take(LISTED_ACTIONS).map(|action| {
-            let (kind, name) = action.step.subject();
-            let (verb, reason) = (action.step.verb().to_owned(), action.reason.clone());
-            ShownAction { verb, kind: kind.to_owned(), name: name.to_owned(), by: action.by, reason }
-        });
+        let actions = plan.actions.iter().take(LISTED_ACTIONS).map(ShownAction::of);
         let shown = Shown {
             conditions: [planned, acting].into_iter().chain(plan.conditions.iter().cloned()).collect(),
             summary: plan.summary.clone(),
@@ -146,14 +156,43 @@ impl Record {
 
     /// Notes an action that was taken.
     pub fn acted(&mut self, action: &Action, permission: &Permission, now: Time) {
-        let message = format!("{}: {}", name(action), action.reason);
+        let message = format!("{}: {}", ShownAction::of(action).title(), action.reason);
         self.remember(self.entry(now, "Action", action.step.verb(), &message));
         self.replace(permission.condition.clone(), now);
+        let done = ShownAction::of(action);
+        if let Some(position) = self.status.actions.iter().position(|shown| *shown == done) {
+            self.status.actions.remove(position);
+        }
+        self.status.action_count = self.status.action_count.saturating_sub(1);
+    }
+
+    /// Notes that the cluster has moved on, so that the plan's remaining actions will not be taken.
+    pub fn abandoned(&mut self) {
+        (self.status.actions, self.status.action_count) = (Vec::new(), 0);
+    }
+
+    /// An action leaves the list when its outcome is noted. One that is still first in line, and that the new
+    /// plan no longer needs, was cut off from its answer by a crash.
+    fn note_interruption(&mut self, plan: &Plan, now: Time) {
+        let was_acting =
+            self.status.conditions.iter().any(|shown| shown.name == ACTING && shown.reason == MANAGED);
+        let next = self.status.actions.iter().find(|shown| was_acting && shown.by == Actor::Lockstep);
+        if let Some(next) =
+            next.filter(|next| plan.actions.iter().all(|action| ShownAction::of(action) != **next))
+        {
+            let message = format!(
+                "{} was under way when the reconciler stopped, and is no longer needed: {}",
+                next.title(),
+                next.reason
+            );
+            self.remember(self.entry(now, "Action", "Unconfirmed", &message));
+        }
     }
 
     /// Notes an action that the cluster refused, once for each cause.
     pub fn failed(&mut self, action: &Action, cause: &str, now: Time) {
-        let message = clip(&format!("{} failed: {cause}", name(action)), MESSAGE_CHARACTERS);
+        let message =
+            clip(&format!("{} failed: {cause}", ShownAction::of(action).title()), MESSAGE_CHARACTERS);
         if self.status.conditions.iter().all(|shown| shown.message != message) {
             self.remember(Entry { warning: true, ..self.entry(now, "Action", ACTION_FAILED, &message) });
             self.replace(Condition::new(ACTING, Status::False, ACTION_FAILED, message), now);
@@ -193,9 +232,4 @@ impl Record {
             ..condition
         }
     }
-}
-
-fn name(action: &Action) -> String {
-    let (kind, name) = action.step.subject();
-    format!("{} {kind} {}", action.step.verb(), quote(name))
 }
