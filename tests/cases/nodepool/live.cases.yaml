@@ -66,6 +66,11 @@ cases:
     new: *removal
     related: []
     expect: {warn: [nodepool/drain], notChecked: [nodepool/pool-annotation, nodepool/undrained-removal]}
+  - name: the reconciler leaves the StatefulSet to its planner
+    source: reconciler
+    new: *removal
+    related: *bare
+    expect: {warn: [nodepool/drain], notChecked: []}
   - name: broker mode needs no annotation
     source: admission
     old:

@@ -71,13 +71,6 @@ cases:
     new:
       spec.nodePools[2]: {name: teal, replicas: 2, resources: {requests: {cpu: 2, memory: 1Gi}}}
     expect: {warn: [nodepool/drain-undone, nodepool/memory-per-core]}
-  - name: in the reconciler the status may already show the scale-up, which undoes no drain
-    source: reconciler
-    old:
-      status.nodePools.blue: {currentReplicas: 5}
-    new:
-      spec.nodePools[0].replicas: 5
-    expect: {info: [nodepool/scale], notChecked: []}
   - name: every pool is removed
     new:
       spec.nodePools: []

@@ -28,7 +28,8 @@ const CLAIM: Target =
 /// With this, the operator runs Broker objects and no StatefulSets.
 pub(super) const BROKER_MODE: &str = "operator.redpanda.com/use-broker-cr";
 
-/// These rules are about the moment before the update. A control loop sees only what came of it.
+/// These rules are about what the vendor's operator will find. In a control loop the operator may be another,
+/// and the planner's conditions say how the StatefulSets stand.
 fn applies(request: &Request<'_>, cluster: &Cluster<'_>) -> bool {
     request.source != Source::Reconciler
         && annotation(&cluster.object, BROKER_MODE).as_str().as_deref() != Some("true")
@@ -46,7 +47,7 @@ fn next_claims<'p, 'a>(cluster: &str, pools: &'p PoolChanges<'a>) -> Vec<(&'p Po
 pub(super) fn lookups(request: &Request<'_>, _: &Target) -> Vec<Lookup> {
     let needed = || -> Option<Vec<Lookup>> {
         let new = Some(Cluster::new(request.new.as_ref()?)).filter(|new| applies(request, new))?;
-        let pools = PoolChanges::between(&Cluster::old(request)?, new.pools().ok()?).ok()?;
+        let pools = PoolChanges::between(&Cluster::new(request.old.as_ref()?), new.pools().ok()?).ok()?;
         let name = new.name().ok()?;
         let sets = pools.removed.iter().map(|pool| request.lookup(&STATEFUL_SET, Some(pool.set_name(&name))));
         // All claims, since asking a host for one that is absent fails, and takes the other answers with it.

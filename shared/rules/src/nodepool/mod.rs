@@ -20,7 +20,8 @@ mod view;
 
 use lockstep_diff::Read;
 
-pub use self::plan::PLANNER;
+pub use self::plan::{DesiredPool, PLANNER, desired_pools};
+pub use self::pool_spec::ANNOTATION as POOL_ANNOTATION;
 use self::view::{Cluster, PoolChanges};
 use crate::check::Check;
 use crate::pair::Pair;
@@ -48,7 +49,7 @@ const CLUSTER: Target = Target {
 
 fn check(check: &mut Check<'_>) -> Read<()> {
     let Some(new) = check.request.new.as_ref().map(Cluster::new) else { return Ok(()) };
-    let old = Cluster::old(check.request);
+    let old = check.request.old.as_ref().map(Cluster::new);
     let pools = new.pools()?;
 
     cluster::object(check, old.as_ref(), &new);

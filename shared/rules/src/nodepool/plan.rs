@@ -13,14 +13,14 @@ mod tests;
 #[cfg(test)]
 mod world;
 
-use lockstep_diff::Read;
+use lockstep_diff::{Node, Read};
 use serde_json::json;
 
 use self::member::{Member, Stored};
 use super::cluster::MANAGED;
 use super::live::BROKER_MODE;
 use super::pool_spec::ANNOTATION;
-use super::view::Cluster;
+use super::view::{Cluster, Pool};
 use super::{CLUSTER, POLICY};
 use crate::plan::{Action, Input, Mode, Plan, Planner, Step};
 use crate::words::quote;
@@ -28,6 +28,29 @@ use crate::words::quote;
 /// The planner of Redpanda Clusters.
 pub const PLANNER: Planner =
     Planner { policy: &POLICY, target: &CLUSTER, annotations: &[&[MANAGED, BROKER_MODE]], plan };
+
+/// What an operator needs to create a pool's StatefulSet.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DesiredPool {
+    /// The pool's name, which is `default` for the one that `spec.replicas` makes.
+    pub name: String,
+    /// The name of its StatefulSet.
+    pub stateful_set: String,
+    /// The value of that StatefulSet's [`POOL_ANNOTATION`](super::POOL_ANNOTATION).
+    pub annotation: String,
+}
+
+/// The pools in a Cluster's spec. The planner sizes and deletes their StatefulSets, but cannot create one.
+pub fn desired_pools(cluster: &Node<'_>) -> Read<Vec<DesiredPool>> {
+    let cluster = Cluster::new(cluster);
+    let name = cluster.name()?;
+    let desired = |pool: &Pool<'_>| {
+        let annotation = annotation::write(pool, pool.replicas_field().int()?)?;
+        Ok(DesiredPool { name: pool.name.to_string(), stateful_set: pool.set_name(&name), annotation })
+    };
+    cluster.pools()?.iter().map(desired).collect()
+}
 
 fn plan(input: &Input<'_>) -> Read<Plan> {
     let (parent, cluster) = (input.parent()?, Cluster::new(&input.object));

@@ -6,8 +6,8 @@ use lockstep_diff::{Document, Read};
 
 use super::shape;
 
-/// The annotation on the StatefulSet's own metadata.
-pub(super) const ANNOTATION: &str = "cluster.redpanda.com/node-pool-spec";
+/// The annotation on a StatefulSet's own metadata that holds its pool's spec.
+pub const ANNOTATION: &str = "cluster.redpanda.com/node-pool-spec";
 
 /// Why an annotation does not give the pool back. It reads on from "the annotation".
 #[derive(Clone, Debug, PartialEq, Eq)]

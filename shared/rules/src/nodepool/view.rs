@@ -7,7 +7,6 @@ use lockstep_diff::{Node, Quantity, Read, join};
 
 use crate::pair::Pair;
 use crate::words::quote;
-use crate::{Request, Source};
 
 /// The pool that `spec.replicas` makes.
 pub(super) const DEFAULT_POOL: &str = "default";
@@ -20,8 +19,6 @@ const DEFAULT_CACHE_CAPACITY: i64 = 20_000_000_000;
 pub(super) struct Cluster<'a> {
     pub object: Node<'a>,
     pub spec: Node<'a>,
-    /// Whether the sizes in its status are those from before the update.
-    sizes_count: bool,
 }
 
 pub(super) struct Pool<'a> {
@@ -52,12 +49,7 @@ pub(super) struct PoolChanges<'a> {
 
 impl<'a> Cluster<'a> {
     pub(super) fn new(object: &Node<'a>) -> Self {
-        Self { spec: object.get("spec"), object: object.clone(), sizes_count: true }
-    }
-
-    /// The old object. A control loop rebuilds it around the present status, which the update may have moved.
-    pub(super) fn old(request: &Request<'a>) -> Option<Self> {
-        Some(Self { sizes_count: request.source != Source::Reconciler, ..Self::new(request.old.as_ref()?) })
+        Self { spec: object.get("spec"), object: object.clone() }
     }
 
     pub(super) fn name(&self) -> Read<Cow<'a, str>> {
@@ -95,8 +87,8 @@ impl<'a> Cluster<'a> {
     /// update, so what cannot be read counts as absent.
     pub(super) fn current_sizes(&self) -> HashMap<Cow<'a, str>, u64> {
         let size = |status: &Node<'_>| u64::try_from(status.get("currentReplicas").int().ok()??).ok();
-        let entries = self.object.at("status.nodePools").entries().ok().filter(|_| self.sizes_count);
-        entries.into_iter().flatten().filter_map(|(name, status)| Some((name, size(&status)?))).collect()
+        let entries = self.object.at("status.nodePools").entries().unwrap_or_default();
+        entries.into_iter().filter_map(|(name, status)| Some((name, size(&status)?))).collect()
     }
 
     /// The brokers that the spec asks for.

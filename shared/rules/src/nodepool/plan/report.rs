@@ -63,8 +63,7 @@ fn details(member: &Member<'_>) -> Value {
         "desired": member.desired,
         "replicas": replicas(member),
         "annotation": member.set.as_ref().map(|_| copy_word(&member.copy)),
-        // Only where the Cluster does not show it, or an owner needs it to make the StatefulSet.
-        "spec": member.spec.as_ref().filter(|_| member.removed || member.set.is_none()),
+        "spec": member.spec.as_ref().filter(|_| member.removed),
     });
     if let Some(fields) = details.as_object_mut() {
         fields.retain(|_, value| !value.is_null());

@@ -1,8 +1,9 @@
+use lockstep_diff::Document;
 use serde_json::{Value, json};
 
-use super::ANNOTATION;
 use super::drain::MARK;
 use super::world::{BROKER_ID, World, pool};
+use super::{ANNOTATION, desired_pools};
 use crate::plan::{Actor, Mode, Plan, Status, Step};
 
 fn steps(plan: &Plan) -> Vec<String> {
@@ -33,9 +34,8 @@ fn annotations<'w>(world: &'w mut World, name: &str) -> &'w mut Value {
 }
 
 fn written(spec: Value) -> String {
-    let mut world = World::settled(&[]);
-    world.cluster["spec"] = spec;
-    world.plan().details["pools"][0]["spec"].as_str().unwrap().to_owned()
+    let cluster = Document::from_serialize(&json!({"spec": spec})).unwrap();
+    desired_pools(&cluster.root()).unwrap().remove(0).annotation
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use lockstep_diff::Document;
 use serde_json::{Value, json};
 
-use super::{ANNOTATION, PLANNER};
+use super::{ANNOTATION, PLANNER, desired_pools};
 use crate::PolicySettings;
 use crate::plan::{Input, Mode, Plan, Reference, Step, Time};
 
@@ -55,16 +55,14 @@ impl World {
             pools.iter().map(|(name, replicas)| pool(name, *replicas)).collect();
     }
 
-    /// What an owner does with the plan's details.
+    /// What an owner does by itself.
     pub(super) fn create_absent_sets(&mut self) {
-        let plan = self.plan();
-        for pool in plan.details["pools"].as_array().unwrap().iter().filter(|pool| pool["state"] == "Absent")
-        {
-            let name = pool["statefulSet"].as_str().unwrap();
+        for pool in desired_pools(&Document::from_serialize(&self.cluster).unwrap().root()).unwrap() {
+            let name = &*pool.stateful_set;
             let mut set = object("apps/v1", "StatefulSet", name, "cluster");
-            set["metadata"]["annotations"][ANNOTATION] = pool["spec"].clone();
+            set["metadata"]["annotations"][ANNOTATION] = pool.annotation.into();
             set["spec"] = json!({"replicas": 0, "template": {"pool": name}});
-            self.objects.insert(name.to_owned(), set);
+            self.objects.entry(name.to_owned()).or_insert(set);
         }
     }
 
