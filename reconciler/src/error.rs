@@ -33,8 +33,8 @@ pub enum Error {
         /// What is wrong.
         source: serde_json::Error,
     },
-    /// The decommission hook failed.
-    #[error("the decommission hook failed: {0}")]
+    /// The decommission or recommission hook failed.
+    #[error("the broker hook failed: {0}")]
     Hook(#[source] HookError),
     /// This executor cannot take such an action.
     #[error("{0}")]

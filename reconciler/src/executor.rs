@@ -26,6 +26,7 @@ type Hook = Arc<dyn Fn(Broker) -> BoxFuture<'static, Result<bool, HookError>> + 
 pub struct Executor {
     pub(crate) cluster: Cluster,
     decommission: Option<Hook>,
+    recommission: Option<Hook>,
 }
 
 /// What came of an action that did not fail.
@@ -40,7 +41,7 @@ pub enum Outcome {
     Waiting,
 }
 
-/// A broker that is to leave its cluster.
+/// A broker that is to leave its cluster, or to stay after all.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Broker {
@@ -53,9 +54,9 @@ pub struct Broker {
 }
 
 impl Executor {
-    /// An executor with no decommission hook.
+    /// An executor with no hooks.
     pub fn new(client: Client) -> Self {
-        Self { cluster: Cluster::new(client), decommission: None }
+        Self { cluster: Cluster::new(client), decommission: None, recommission: None }
     }
 
     /// Sets the hook that starts a broker's decommission and says whether it has finished.
@@ -69,12 +70,31 @@ impl Executor {
         Self { decommission: Some(Arc::new(move |broker| hook(broker).boxed())), ..self }
     }
 
+    /// Sets the hook that calls a decommission off and says whether the broker is a full member again.
+    ///
+    /// It is called like that of [`on_decommission`](Self::on_decommission), perhaps for a broker that was
+    /// never told to leave. It should fail for one that has already left.
+    #[must_use]
+    pub fn on_recommission<F>(self, hook: impl Fn(Broker) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<bool, HookError>> + Send + 'static,
+    {
+        Self { recommission: Some(Arc::new(move |broker| hook(broker).boxed())), ..self }
+    }
+
     /// Takes one action in the namespace of the planned object.
     pub async fn execute(&self, namespace: &str, action: &Action) -> Result<Outcome, Error> {
         let patching = PatchParams { field_manager: Some(MANAGER.into()), ..PatchParams::default() };
         let (result, target) = match &action.step {
             Step::Create(object) => return self.create(namespace, object).await,
-            Step::Decommission { pod, broker } => return self.decommission(namespace, pod, *broker).await,
+            Step::Decommission { pod, broker } => {
+                let missing = Error::Unsupported("a drain needs a decommission hook");
+                return self.ask(self.decommission.as_ref().ok_or(missing)?, namespace, pod, *broker).await;
+            }
+            Step::Recommission { pod, broker } => {
+                let missing = Error::Unsupported("undoing a drain needs a recommission hook");
+                return self.ask(self.recommission.as_ref().ok_or(missing)?, namespace, pod, *broker).await;
+            }
             Step::Patch(target, patch) => {
                 let api = self.api(namespace, &target.api_version, &target.kind).await?;
                 (api.patch(&target.name, &patching, &guarded(target, patch.clone())).await.map(drop), target)
@@ -125,9 +145,7 @@ impl Executor {
         }
     }
 
-    async fn decommission(&self, namespace: &str, pod: &Reference, id: i64) -> Result<Outcome, Error> {
-        let hook =
-            self.decommission.as_ref().ok_or(Error::Unsupported("a drain needs a decommission hook"))?;
+    async fn ask(&self, hook: &Hook, namespace: &str, pod: &Reference, id: i64) -> Result<Outcome, Error> {
         if self.has_moved(namespace, pod).await? {
             return Ok(Outcome::Stale);
         }

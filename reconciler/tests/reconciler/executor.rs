@@ -65,7 +65,7 @@ fn a_decommission_waits_for_the_hook_and_fails_without_one() {
 
         let failing = plain.clone().on_decommission(async |_| Err("no route".into()));
         let error = failing.execute(&scene.namespace, &action).await.unwrap_err();
-        assert_eq!(error.to_string(), "the decommission hook failed: no route");
+        assert_eq!(error.to_string(), "the broker hook failed: no route");
 
         let patient = plain.on_decommission(move |broker| {
             assert_eq!(
