@@ -7,6 +7,7 @@
 //! It stands in for the vendors' operators, so never run it beside one of them or beside the binary.
 
 // One a line.
+mod nodepool;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -42,6 +43,7 @@ async fn main() -> Result<()> {
             Reconciler::new(client.clone()),
             async |_| Ok(()),
         )),
+        Box::pin(nodepool::run(&client, &namespace)),
     ];
     try_join_all(parts).await.map(drop)
 }

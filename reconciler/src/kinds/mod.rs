@@ -2,15 +2,17 @@
 
 // One a line.
 mod dgd;
+mod nodepool;
 
 use lockstep_rules::plan::Planner;
 
 pub use dgd::DGD;
+pub use nodepool::NODEPOOL;
 
 /// Every kind.
 pub const ALL: &[&Kind] = &[
     // One a line.
-    DGD,
+    DGD, NODEPOOL,
 ];
 
 /// A kind of object, with the objects around it that its planner reads.

@@ -7,6 +7,7 @@ mod dgd;
 mod executor;
 mod graphs;
 mod lifecycle;
+mod nodepool;
 mod operation;
 mod parity;
 mod records;
