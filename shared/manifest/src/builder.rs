@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::error::{Cause, Fault};
 use crate::scalar::Scalar;
 use crate::table::{Cursor, Row, Table, push_string};
-use crate::{MAX_DEPTH, MAX_DOCUMENTS, MAX_VALUES, merge};
+use crate::{MAX_DEPTH, MAX_DOCUMENTS, MAX_ENTRIES, MAX_VALUES, merge};
 
 /// Up to this many keys, comparing each pair is quicker than hashing.
 const FEW_KEYS: usize = 16;
@@ -31,6 +31,15 @@ struct Open {
     levels: usize,
 }
 
+/// How much a [`Builder`] had written.
+#[derive(Clone, Copy)]
+pub(crate) struct Mark {
+    json: usize,
+    rows: usize,
+    documents: usize,
+    allowance: usize,
+}
+
 /// A finished value.
 #[derive(Clone, Copy)]
 pub(crate) struct Written {
@@ -49,11 +58,28 @@ impl Builder {
     pub(crate) fn new(input_len: usize) -> Self {
         let table =
             Table { json: String::with_capacity(input_len), rows: Vec::with_capacity(input_len / 20) };
-        Self { table, open: Vec::new(), keyed: None, documents: 0, allowance: (32 << 20) + 2 * input_len }
+        Self { table, open: Vec::new(), keyed: None, documents: 0, allowance: (32 << 20) + input_len / 2 }
     }
 
     pub(crate) fn finish(self) -> Table {
         self.table
+    }
+
+    pub(crate) fn mark(&self) -> Mark {
+        Mark {
+            json: self.table.json.len(),
+            rows: self.table.rows.len(),
+            documents: self.documents,
+            allowance: self.allowance,
+        }
+    }
+
+    /// Forgets what was written since a mark between two documents.
+    pub(crate) fn rewind(&mut self, mark: Mark) {
+        self.table.json.truncate(mark.json);
+        self.table.rows.truncate(mark.rows);
+        self.open.clear();
+        (self.keyed, self.documents, self.allowance) = (None, mark.documents, mark.allowance);
     }
 
     pub(crate) fn expects_key(&self) -> bool {
@@ -176,6 +202,9 @@ impl Builder {
         let mut many = HashMap::new();
         let written = table.children(open.at).filter(|at| open.merges.binary_search(&at.row).is_err());
         for (count, at) in written.enumerate() {
+            if count == MAX_ENTRIES {
+                return Err(Cause::TooManyEntries("keys in one mapping").at(table.row(at).start as usize));
+            }
             let key = table.key(at);
             let mut first = few.iter().take(count).find(|(seen, _)| *seen == key).map(|(_, first)| *first);
             match few.get_mut(count) {

@@ -1,7 +1,7 @@
 //! Why a stream cannot be read. No message quotes a value, since any may be a secret.
 
 use crate::source::Source;
-use crate::{MAX_BYTES, MAX_DEPTH, MAX_DOCUMENTS, MAX_VALUES, Position};
+use crate::{MAX_BYTES, MAX_DEPTH, MAX_DOCUMENTS, MAX_ENTRIES, MAX_VALUES, Position};
 
 /// A stream that cannot be read. It displays the cause alone; the caller adds file and position.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -49,9 +49,11 @@ pub(crate) enum Cause {
     TooManyValues,
     #[error("the input has more than the limit of {MAX_DOCUMENTS} documents; split it")]
     TooManyDocuments,
+    #[error("there are more than the limit of {MAX_ENTRIES} {0}")]
+    TooManyEntries(&'static str),
     #[error("values nest deeper than the limit of {MAX_DEPTH} levels")]
     TooDeep,
-    #[error("aliases expand past the limit of 32 MiB plus twice the input's size")]
+    #[error("aliases expand past the limit of 32 MiB plus half the input's size")]
     AliasBomb,
 }
 
@@ -73,6 +75,28 @@ impl Fault {
         if let Cause::DuplicateKey { first, .. } = &mut self.cause {
             *first = source.position(*first).line;
         }
-        Error::new(source.position(self.offset), self.cause)
+        let position = source.position(self.offset);
+        if let Cause::Yaml(message) | Cause::Json(message) = &mut self.cause {
+            let mut nearby = source.text().lines().take(position.line).skip(position.line.saturating_sub(2));
+            message.extend(
+                nearby
+                    .find_map(stray_text)
+                    .map(|stray| format!(" (there is {stray} on this line or the one above)")),
+            );
+        }
+        Error::new(position, self.cause)
+    }
+}
+
+/// What pasting or merging leaves in a line, and a parser's message does not name.
+fn stray_text(line: &str) -> Option<&'static str> {
+    match line.trim_start_matches(' ') {
+        line if line.starts_with("```") => Some("a Markdown fence"),
+        line if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|mark| line.starts_with(mark)) => {
+            Some("a merge conflict's marker")
+        }
+        line if line.starts_with("//") => Some("a // comment"),
+        line if line.contains('\u{A0}') => Some("a no-break space"),
+        _ => None,
     }
 }

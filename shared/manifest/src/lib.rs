@@ -15,6 +15,7 @@ mod builder;
 mod error;
 mod excerpt;
 mod json;
+mod lenient;
 mod manifest;
 mod merge;
 mod scalar;
@@ -38,9 +39,11 @@ use table::Table;
 /// The most bytes in one stream.
 pub const MAX_BYTES: usize = 96 << 20;
 /// The most values in one stream, with aliases expanded.
-pub const MAX_VALUES: usize = 8_000_000;
+const MAX_VALUES: usize = 8_000_000;
 /// The most documents in one stream, empty ones included.
-pub const MAX_DOCUMENTS: usize = 1_000_000;
+const MAX_DOCUMENTS: usize = 1_000_000;
+/// The most keys in one mapping, and the most anchors in one document.
+const MAX_ENTRIES: usize = 500_000;
 /// The deepest nesting. It leaves room below [`lockstep_diff::MAX_DEPTH`] for a request's envelope.
 pub const MAX_DEPTH: usize = 100;
 
@@ -72,10 +75,11 @@ pub fn parse(bytes: &[u8]) -> Result<Stream, Error> {
 
 /// Like [`parse`], without a copy of the input.
 pub fn parse_owned(bytes: Vec<u8>) -> Result<Stream, Error> {
-    if bytes.len() > MAX_BYTES {
+    // Decoding can make text longer.
+    let source = Some(bytes).filter(|bytes| bytes.len() <= MAX_BYTES).map(Source::decode);
+    let Some(source) = source.filter(|source| source.text().len() <= MAX_BYTES) else {
         return Err(Error::new(Position { line: 1, column: 1 }, Cause::TooLarge));
-    }
-    let source = Source::decode(bytes);
+    };
     match read(source.text()) {
         Ok(table) => Ok(Stream { documents: Manifest::documents(&Arc::new(Shared { source, table })) }),
         Err(fault) => Err(fault.locate(&source)),
@@ -85,15 +89,10 @@ pub fn parse_owned(bytes: Vec<u8>) -> Result<Stream, Error> {
 /// Text that opens with a brace is JSON or, failing that, YAML in flow style.
 fn read(text: &str) -> Result<Table, Fault> {
     let as_yaml = || yaml::read(text, Builder::new(text.len()));
-    if !text.trim_start().starts_with('{') {
-        return as_yaml();
-    }
-    match json::check(text) {
-        Ok(()) => json::read(text, Builder::new(text.len())),
-        // The reader that got further was the right one.
-        Err(json) => as_yaml().map_err(|yaml| match yaml.cause {
-            Cause::Yaml(_) if yaml.offset <= json.offset => json,
-            _ => yaml,
-        }),
-    }
+    let Some(inside) = text.trim_start().strip_prefix('{') else { return as_yaml() };
+    let Err(json) = json::check(text) else { return json::read(text, Builder::new(text.len())) };
+    as_yaml().map_err(|yaml| {
+        let was_meant_as_json = inside.trim_start().starts_with(['"', '/']) && !text.contains("\n---");
+        if was_meant_as_json && matches!(yaml.cause, Cause::Yaml(_) | Cause::BadKey) { json } else { yaml }
+    })
 }

@@ -6,8 +6,10 @@ use std::ops::Range;
 
 use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, Tag};
 
+use crate::MAX_ENTRIES;
 use crate::builder::{Builder, Fragment};
 use crate::error::{Cause, Fault};
+use crate::lenient;
 use crate::scalar::Scalar;
 use crate::table::Table;
 
@@ -20,8 +22,10 @@ enum Anchored<'a> {
     Collection(Fragment),
 }
 
-struct Reader<'a> {
-    builder: Builder,
+struct Reader<'a, 'b> {
+    builder: &'b mut Builder,
+    /// The text before any respelling.
+    original: &'b str,
     anchors: HashMap<usize, Anchored<'a>>,
     /// The anchor of each open list and mapping.
     open: Vec<usize>,
@@ -29,33 +33,61 @@ struct Reader<'a> {
     written_to: usize,
 }
 
-pub(crate) fn read(text: &str, builder: Builder) -> Result<Table, Fault> {
-    let mut reader = Reader { builder, anchors: HashMap::new(), open: Vec::new(), written_to: 0 };
-    for next in Parser::new_from_str_with_options(text, granit_parser::options! { emit_comments: false }) {
-        let (event, span) = next.map_err(|error| syntax(&error))?;
-        reader.event(event, offset(&span.start)..offset(&span.end))?;
+pub(crate) fn read(original: &str, mut builder: Builder) -> Result<Table, Fault> {
+    let mut text = Cow::Borrowed(original);
+    // The last `---`, from which a respelt document is read again.
+    let (mut resume, mut mark) = (0, builder.mark());
+    // Reading again is quadratic in one document's respellings, so it is bounded.
+    let mut allowance = (8 << 20) + 4 * original.len();
+    loop {
+        let base = resume;
+        let mut reader = Reader {
+            builder: &mut builder,
+            original,
+            anchors: HashMap::new(),
+            open: Vec::new(),
+            written_to: base,
+        };
+        let options = granit_parser::options! { emit_comments: false };
+        let mut stopped = None;
+        for next in Parser::new_from_str_with_options(text.get(base..).unwrap_or_default(), options) {
+            let Ok((event, span)) = next.map_err(|error| stopped = Some(error)) else { break };
+            let span = base + offset(&span.start)..base + offset(&span.end);
+            if matches!(event, Event::DocumentStart { explicit: true, .. }) {
+                (resume, mark) = (span.start, reader.builder.mark());
+            }
+            reader.event(event, span)?;
+        }
+        let Some(error) = stopped else { return Ok(builder.finish()) };
+        let at = base + offset(error.marker());
+        allowance = allowance.saturating_sub(at.saturating_sub(resume));
+        if allowance == 0 || !lenient::respell(&mut text, error.kind(), at) {
+            return Err(syntax(&error).at(at));
+        }
+        builder.rewind(mark);
     }
-    Ok(reader.builder.finish())
 }
 
 fn offset(marker: &Marker) -> usize {
     marker.byte_offset().unwrap_or(marker.index())
 }
 
-fn syntax(error: &ScanError) -> Fault {
-    let cause = match error.kind() {
+fn syntax(error: &ScanError) -> Cause {
+    match error.kind() {
         ErrorKind::RecursionLimitExceeded => Cause::TooDeep,
         // The parser's own message quotes the character.
         ErrorKind::UnexpectedCharacter { .. } => {
             Cause::Yaml("this character cannot stand here; quote the value".to_owned())
         }
         _ => Cause::Yaml(error.info()),
-    };
-    cause.at(offset(error.marker()))
+    }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Reader<'a, '_> {
     fn event(&mut self, event: Event<'a>, span: Range<usize>) -> Result<(), Fault> {
+        if self.anchors.len() > MAX_ENTRIES {
+            return Err(Cause::TooManyEntries("anchors in one document").at(span.start));
+        }
         // The end of a block has no text, and lies past the comments and blank lines that follow it.
         if !span.is_empty() {
             self.written_to = span.end;
@@ -65,8 +97,13 @@ impl<'a> Reader<'a> {
                 if value == "<<" && is_merge(style, tag.as_deref()) && self.builder.expects_key() {
                     return self.builder.merge_key(span.start);
                 }
+                let value = if lenient::was_dash(&value, self.original.get(span.clone())) {
+                    "-".into()
+                } else {
+                    value
+                };
                 let scalar = resolve(value, style, tag.as_deref()).map_err(|cause| cause.at(span.start))?;
-                place(&mut self.builder, &scalar, span)?;
+                place(self.builder, &scalar, span)?;
                 if anchor_id != NO_ANCHOR {
                     self.anchors.insert(anchor_id, Anchored::Scalar(scalar));
                 }
@@ -75,7 +112,7 @@ impl<'a> Reader<'a> {
                 None => return Err(Cause::AliasCycle.at(span.start)),
                 Some(Anchored::Scalar(scalar)) => {
                     self.builder.allow_copy_of(scalar, span.start)?;
-                    place(&mut self.builder, scalar, span)?;
+                    place(self.builder, scalar, span)?;
                 }
                 Some(_) if self.builder.expects_key() => return Err(Cause::BadKey.at(span.start)),
                 Some(Anchored::Collection(fragment)) => self.builder.paste(fragment, span)?,

@@ -58,3 +58,16 @@ fn nesting_is_limited_with_and_without_aliases() {
     assert!(refusal(&format!("{{\"a\":{}}}", nested(100_000, ""))).contains("nest deeper"));
     assert!(refusal(&format!("a: &a {}\nb: {}", nested(60, ""), nested(60, "*a"))).contains("nest deeper"));
 }
+
+#[test]
+fn stray_text_is_named() {
+    for (text, start, stray) in [
+        ("```yaml\na: 1\n```", "1:1: invalid YAML", "a Markdown fence"),
+        ("a:\u{A0}1\nb: 2", "2:2: invalid YAML", "a no-break space"),
+        ("a: 1\n<<<<<<< HEAD\nb: 2\n=======\n", "", "a merge conflict's marker"),
+        ("{\n  // why\n  \"a\": 1,\n  \"b\": {\n \"c\": 1}}}", "2:3: invalid JSON", "a // comment"),
+    ] {
+        let message = refusal(text);
+        assert!(message.starts_with(start) && message.contains(stray), "{message}");
+    }
+}

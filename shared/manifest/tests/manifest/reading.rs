@@ -65,3 +65,14 @@ fn positions_hold_far_into_a_file() {
     let text = format!("{}a: {{b: {}, c: 1}}", "# é\r\n".repeat(999), "ü".repeat(3000));
     assert_eq!(place(&text, "a.c"), (1000, 3010));
 }
+
+#[test]
+fn a_lone_dash_in_brackets_and_a_tight_comment_are_read_in_every_document() {
+    let text = "a: [-]\n---\nb: &b [cat, -, _, '-', -]#é\nc: *b\n--- \nd: 'x'#c\ne: 1";
+    let list = r#"["cat","-","_","-","-"]"#;
+    assert_eq!(
+        documents(text),
+        [r#"{"a":["-"]}"#, &format!(r#"{{"b":{list},"c":{list}}}"#), r#"{"d":"x","e":1}"#]
+    );
+    assert_eq!(place(text, "e"), (7, 1));
+}
