@@ -1,6 +1,8 @@
 //! What makes two manifests the same object.
 
-use lockstep_diff::{Document, Field, Shape, same};
+use std::collections::BTreeSet;
+
+use lockstep_diff::{Document, Field, Kind, Node, Path, Shape, same};
 
 use super::input::Object;
 
@@ -26,8 +28,7 @@ const CLUSTER_SCOPED: [(&str, &[&str]); 9] = [
 ];
 
 /// Pairing has settled the namespace, which one side may leave out.
-pub(super) const DATA: Shape =
-    Shape::Struct(&[Field::new("metadata", Shape::Struct(&[Field::ignored("namespace")]))]);
+const DATA: Shape = Shape::Struct(&[Field::new("metadata", Shape::Struct(&[Field::ignored("namespace")]))]);
 
 /// The version is no part of it: an object may move from one to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,7 +55,22 @@ impl<'a> Identity<'a> {
 pub(super) fn same_data(old: &Object, new: &Object) -> bool {
     let (old, new) = (old.manifest.json(), new.manifest.json());
     old == new
-        || matches!((Document::parse(old), Document::parse(new)), (Ok(old), Ok(new)) if same(&old.root(), &new.root(), DATA))
+        || matches!((Document::parse(old), Document::parse(new)), (Ok(old), Ok(new)) if same_value(&old.root(), &new.root()))
+}
+
+/// Like [`same_data`], for parsed objects. An added `env: []` counts, since an operator may hash it.
+pub(super) fn same_value<'a>(old: &Node<'a>, new: &Node<'a>) -> bool {
+    same(old, new, DATA) && empty_lists(old) == empty_lists(new)
+}
+
+fn empty_lists(node: &Node<'_>) -> BTreeSet<Path> {
+    let children = match node.kind() {
+        _ if node.json() == "[]" => return BTreeSet::from([node.path()]),
+        _ if !node.json().contains("[]") => Vec::new(),
+        Kind::List => node.items().unwrap_or_default(),
+        _ => node.entries().unwrap_or_default().into_iter().map(|(_, child)| child).collect(),
+    };
+    children.iter().flat_map(empty_lists).collect()
 }
 
 /// "Kind namespace/name".

@@ -1,32 +1,26 @@
 //! Asks the engine about each pair.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use anyhow::Result;
-use lockstep_diff::{Document, Node, same};
+use lockstep_diff::{Document, Node};
 use lockstep_rules::{Finding, Operation, Request, Severity, Verdict};
 use rayon::prelude::*;
 
-use super::identity::DATA;
+use super::identity::same_value;
 use super::input::{Inputs, Object};
 use super::live;
+use super::outcome::{Outcome, conclude, unchecked};
 use super::pairing::Pair;
-use super::problem::{Problem, Problems};
+use super::problem::Problems;
 use super::progress::Progress;
 use super::related::Neighbours;
-use super::report::{BaselineKind, Changed, Gap, Located};
+use super::report::{Changed, Gap};
 use crate::engine::{Engine, EngineSettings};
 
 /// Pairs this large are judged one at a time, so that memory does not grow with the cores.
 const LARGE_PAIR: usize = 1 << 20;
-
-enum Outcome {
-    Unchanged,
-    /// An object of the cluster that the manifests do not mention.
-    Untouched,
-    Changed(Box<Changed>),
-    Unreadable(Vec<Problem>),
-}
 
 struct Judge<'a> {
     engine: &'a Engine,
@@ -34,6 +28,8 @@ struct Judge<'a> {
     inputs: &'a Inputs,
     neighbours: Neighbours<'a>,
     is_live: bool,
+    /// The groups and kinds that a dump has any object of.
+    dumped: HashSet<(&'a str, &'a str)>,
 }
 
 /// The objects whose data differs, and the number of the others.
@@ -44,8 +40,11 @@ pub(super) fn judge(
     settings: &EngineSettings,
     progress: &Progress,
 ) -> Result<(Vec<Changed>, usize)> {
-    let is_live = inputs.baseline.kind == BaselineKind::Live;
-    let judge = Judge { engine, settings, inputs, neighbours: Neighbours::new(pairs, is_live), is_live };
+    let is_live = inputs.is_live();
+    let dumped =
+        inputs.old.objects.iter().filter(|_| is_live).map(|object| (object.group(), &*object.kind)).collect();
+    let judge =
+        Judge { engine, settings, inputs, neighbours: Neighbours::new(pairs, inputs), is_live, dumped };
     progress.expect_pairs(pairs.len());
     let one = |pair: &Pair<'_>| judge.pair(pair).inspect(|_| progress.pair_compared());
     let size = |object: Option<&Object>| object.map_or(0, |object| object.manifest.json().len());
@@ -82,7 +81,7 @@ impl Judge<'_> {
             return Ok(Outcome::Unchanged);
         }
         let (before, after) = (Document::parse(old.manifest.json())?, Document::parse(new.manifest.json())?);
-        if same(&before.root(), &after.root(), DATA) {
+        if same_value(&before.root(), &after.root()) {
             return Ok(Outcome::Unchanged);
         }
         if new.is_generated {
@@ -105,10 +104,16 @@ impl Judge<'_> {
         let document = Document::parse(new.manifest.json())?;
         let verdict = self.ask(Request::create(document.root()), pair, new)?;
         let mut changed = Changed::new(pair, new, Operation::Create);
-        let blind = self.inputs.old.blind_spot(&new.file.key).filter(|_| !self.is_live);
-        changed.not_checked.extend(
-            blind.map(|why| Gap::new(format!("taken as new, since its old file was skipped: {why}"))),
-        );
+        let doubt = match self.is_live {
+            true if self.dumped.contains(&(new.group(), &new.kind)) => None,
+            true => Some(format!("the dump has no {} at all", new.kind)),
+            false => self
+                .inputs
+                .old
+                .blind_spot(&new.file.key)
+                .map(|why| format!("its old file was skipped: {why}")),
+        };
+        changed.not_checked.extend(doubt.map(|doubt| Gap::new(format!("taken as new, since {doubt}"))));
         Ok(conclude(changed, new, &document.root(), verdict))
     }
 
@@ -130,7 +135,7 @@ impl Judge<'_> {
         };
         let (before, after) =
             (Document::from_serialize(&applied.old)?, Document::from_serialize(&applied.new)?);
-        let is_same = same(&before.root(), &after.root(), DATA);
+        let is_same = same_value(&before.root(), &after.root());
         if is_same && applied.stripped.is_none() && applied.caveat.is_none() {
             return Ok(Outcome::Unchanged);
         }
@@ -193,58 +198,4 @@ fn only_when_stripped(stripped: Verdict, kept: &Verdict) -> Vec<Finding> {
         finding.message.insert_str(0, "under client-side apply, which replaces the whole list, ");
     }
     findings
-}
-
-fn unchecked(mut changed: Changed, reason: String) -> Outcome {
-    changed.not_checked.push(Gap::new(reason));
-    Outcome::Changed(Box::new(changed))
-}
-
-/// Places a verdict in the file of `object`. Its paths lead into `judged`, which a merge may have made.
-fn conclude(mut changed: Changed, object: &Object, judged: &Node<'_>, verdict: Verdict) -> Outcome {
-    let is_merged = judged.json() != object.manifest.json();
-    let written = is_merged.then(|| Document::parse(object.manifest.json()).ok()).flatten();
-    let in_file = |path| {
-        written
-            .as_ref()
-            .map_or_else(|| Clone::clone(path), |written| live::in_manifest(path, judged, &written.root()))
-    };
-
-    let is_placeholder =
-        |path| judged.follow(path).as_str().is_some_and(|text| text.contains("${") || text.contains("{{"));
-    if let Some(first) = verdict.errors.first()
-        && !object.file.key.as_os_str().is_empty()
-        && verdict.errors.iter().all(|error| is_placeholder(&error.path))
-        && verdict.findings.iter().all(|finding| finding.severity != Severity::Deny)
-    {
-        return unchecked(
-            changed,
-            format!("{} is an unrendered variable; compare the rendered output", first.path),
-        );
-    }
-    if !verdict.errors.is_empty() {
-        let problems = verdict.errors.iter().map(|error| {
-            object.problem(
-                &in_file(&error.path),
-                format!("{}: {}: {}", changed.title(), error.path, error.message),
-            )
-        });
-        return Outcome::Unreadable(problems.collect());
-    }
-
-    (changed.checked, changed.allowed, changed.restarts) =
-        (verdict.checked, verdict.allowed(), verdict.restarts);
-    changed.not_checked.extend(
-        verdict.not_checked.iter().map(|gap| Gap { rule: gap.rule.clone(), reason: gap.reason.clone() }),
-    );
-    if !changed.checked && verdict.not_checked.is_empty() {
-        changed.lacks_rules = true;
-        changed.not_checked = vec![Gap::new(format!("no rules for {}", object.kind))];
-    }
-    changed.findings = verdict
-        .findings
-        .iter()
-        .map(|finding| Located::new(finding.clone(), object, in_file(&finding.path)))
-        .collect();
-    Outcome::Changed(Box::new(changed))
 }

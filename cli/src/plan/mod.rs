@@ -1,11 +1,13 @@
 //! `lockstep plan`: what the step from one set of manifests to another will do.
 
+mod clusters;
 mod format;
 mod identity;
 mod input;
 mod judge;
 mod limits;
 mod live;
+mod outcome;
 mod pairing;
 mod problem;
 mod progress;
@@ -25,7 +27,7 @@ use crate::output::{print_with, takes_colour};
 use format::Format;
 use input::Inputs;
 use limits::Limits;
-use pairing::Pairing;
+
 use problem::Problems;
 use progress::Progress;
 use report::{BaselineKind, Report, SCHEMA_VERSION, Total};
@@ -81,8 +83,8 @@ fn plan(args: &Args, engine: &Engine, settings: &EngineSettings, progress: &Prog
             bail!("expected OLD and NEW, and got {}\n\nUsage: {USAGE}", words::count(paths.len(), "path"))
         }
     };
-    let pairing = Pairing::new(args.namespace.as_deref(), inputs.baseline.kind == BaselineKind::Live);
-    let pairs = pairing.run(&inputs.old.objects, &inputs.new.objects)?;
+    let pairs =
+        pairing::pair(&inputs.old.objects, &inputs.new.objects, args.namespace.as_deref(), inputs.is_live())?;
     let (mut objects, unchanged) = judge::judge(&pairs, &inputs, engine, settings, progress)?;
     objects.sort_by(|a, b| a.order().cmp(&b.order()));
 

@@ -1,35 +1,27 @@
 //! The other objects that a rule may read: those that will stand beside an object after the change.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use lockstep_rules::Lookup;
 
-use super::identity::Identity;
-use super::input::{Object, group};
+use super::clusters::Clusters;
+use super::input::{Inputs, Object, group};
 use super::pairing::Pair;
 
-type Shelf<'a> = (&'a str, &'a str, Option<&'a str>);
+/// Group, kind, namespace and name. Each object is also on the shelf with no name.
+type Shelf<'a> = (&'a str, &'a str, Option<&'a str>, Option<&'a str>);
 
 pub(super) struct Neighbours<'a> {
-    /// By group, kind and namespace.
-    shelves: HashMap<Shelf<'a>, Vec<Pair<'a>>>,
-    /// Folders that are each a cluster of their own, since they hold objects of one name.
-    clusters: HashSet<PathBuf>,
+    pairs: &'a [Pair<'a>],
+    inputs: &'a Inputs,
+    /// Built when a rule first asks, which in most plans none does.
+    index: OnceLock<(HashMap<Shelf<'a>, Vec<Pair<'a>>>, Clusters)>,
 }
 
 impl<'a> Neighbours<'a> {
-    /// With `keeps_old`, an object that only the old side has is still there afterwards.
-    pub(super) fn new(pairs: &[Pair<'a>], keeps_old: bool) -> Self {
-        let mut neighbours = Self { shelves: HashMap::new(), clusters: HashSet::new() };
-        let mut seen = HashMap::new();
-        for pair in pairs {
-            let Some(object) = pair.new.or(pair.old.filter(|_| keeps_old)) else { continue };
-            neighbours.shelves.entry((object.group(), &object.kind, pair.namespace)).or_default().push(*pair);
-            let twin = seen.insert(Identity::of(object, pair.namespace), object);
-            neighbours.clusters.extend(twin.and_then(|twin| fork(twin, object)).into_iter().flatten());
-        }
-        neighbours
+    pub(super) fn new(pairs: &'a [Pair<'a>], inputs: &'a Inputs) -> Self {
+        Self { pairs, inputs, index: OnceLock::new() }
     }
 
     /// What the lookups find for `subject`, without the subject itself.
@@ -42,11 +34,12 @@ impl<'a> Neighbours<'a> {
         let mut found = Vec::new();
         let mut taken = HashSet::from([std::ptr::from_ref(subject)]);
         for lookup in lookups {
-            let shelf = self.shelves.get(&(group(&lookup.api_version), lookup.kind.as_str(), namespace));
-            for pair in shelf.into_iter().flatten() {
+            let (shelves, clusters) =
+                self.index.get_or_init(|| (self.shelves(), Clusters::of(&self.inputs.new.objects)));
+            let shelf = (group(&lookup.api_version), lookup.kind.as_str(), namespace, lookup.name.as_deref());
+            for pair in shelves.get(&shelf).into_iter().flatten() {
                 let Some(object) = pair.new.or(pair.old) else { continue };
-                let is_named = lookup.name.as_ref().is_none_or(|name| *name == object.name);
-                if is_named && !self.are_apart(subject, object) && taken.insert(std::ptr::from_ref(object)) {
+                if !clusters.are_apart(subject, object) && taken.insert(std::ptr::from_ref(object)) {
                     found.push(*pair);
                 }
             }
@@ -54,15 +47,18 @@ impl<'a> Neighbours<'a> {
         found
     }
 
-    fn are_apart(&self, one: &Object, other: &Object) -> bool {
-        !self.clusters.is_empty()
-            && fork(one, other).is_some_and(|ways| ways.iter().all(|way| self.clusters.contains(way)))
+    fn shelves(&self) -> HashMap<Shelf<'a>, Vec<Pair<'a>>> {
+        let mut shelves: HashMap<_, Vec<_>> = HashMap::new();
+        for pair in self.pairs {
+            // A live object stays, whether or not the manifests have it.
+            let Some(object) = pair.new.or(pair.old.filter(|_| self.inputs.is_live())) else { continue };
+            for name in [None, Some(object.name.as_str())] {
+                shelves
+                    .entry((object.group(), object.kind.as_str(), pair.namespace, name))
+                    .or_default()
+                    .push(*pair);
+            }
+        }
+        shelves
     }
-}
-
-/// The two paths, each cut after the first part in which they differ.
-fn fork(one: &Object, other: &Object) -> Option<[PathBuf; 2]> {
-    let keys: [&Path; 2] = [&one.file.key, &other.file.key];
-    let shared = one.file.key.iter().zip(&other.file.key).position(|(a, b)| a != b)?;
-    Some(keys.map(|key| key.iter().take(shared + 1).collect()))
 }

@@ -10,8 +10,7 @@ use super::input::Object;
 use super::pairing::Pair;
 
 pub(super) const SCHEMA_VERSION: u32 = 1;
-const PRUNING: &str = "removed from the manifests; it is deleted only if it is pruned, as Argo CD, Flux, Helm \
-                       and kubectl apply --prune can do";
+const PRUNING: &str = "deleted only if it is pruned (by Argo CD, Flux, Helm or kubectl apply --prune)";
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

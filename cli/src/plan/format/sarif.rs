@@ -45,7 +45,8 @@ pub(super) fn log(report: &Report) -> Log<'_> {
         .map(|failure| json!({"level": "error", "message": message(std::slice::from_ref(failure))}));
     let notices = wording::notices(report).into_iter().map(|notice| {
         let text = message(&[format!("{}: {}", notice.label, notice.text)]);
-        json!({"level": "warning", "locations": [location(notice.file, notice.line, None)], "message": text})
+        let level = if notice.label == wording::NOT_CHECKED { "warning" } else { "note" };
+        json!({"level": level, "locations": [location(notice.file, notice.line, None)], "message": text})
     });
     let summary =
         json!({"level": "note", "message": message(&[wording::summary(report), wording::context(report)])});

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use lockstep_diff::canonical_json;
-use lockstep_rules::Finding;
+use lockstep_rules::{Finding, Operation};
 use serde_json::Value;
 
 use crate::escape::clip;
@@ -13,9 +13,11 @@ use crate::plan::words::{count, list};
 /// A value is quoted by this many characters. JSON output has all of it.
 const VALUE_CHARACTERS: usize = 80;
 
+pub(super) const NOT_CHECKED: &str = "not checked";
+
 /// Something to say that is no finding.
 pub(super) struct Notice<'a> {
-    /// "not checked" or "note".
+    /// [`NOT_CHECKED`], "removed", "added" or "note".
     pub label: &'static str,
     pub file: &'a str,
     pub line: Option<usize>,
@@ -28,26 +30,37 @@ impl Notice<'_> {
     }
 }
 
-/// All notices. What many objects share is said once, at the first of them.
+/// All notices, the weightiest first. What many objects share is said once, but each removal is named.
 pub(super) fn notices(report: &Report) -> Vec<Notice<'_>> {
-    let mut shared: BTreeMap<(&'static str, String), Vec<&Changed>> = BTreeMap::new();
+    let mut gaps: BTreeMap<String, Vec<&Changed>> = BTreeMap::new();
+    let mut notes: BTreeMap<&str, Vec<&Changed>> = BTreeMap::new();
+    let (mut removed, mut added) = (Vec::new(), Vec::new());
     for object in &report.objects {
-        let gaps = object.not_checked.iter().map(|gap| ("not checked", gap_text(gap)));
-        for key in gaps.chain(object.note.map(|note| ("note", note.to_owned()))) {
-            shared.entry(key).or_default().push(object);
+        object.not_checked.iter().for_each(|gap| gaps.entry(gap_text(gap)).or_default().push(object));
+        match (object.operation, object.note) {
+            (Operation::Create, _) => added.push(object),
+            (Operation::Delete, note) => removed.extend(about("removed", &[object], note)),
+            (_, Some(note)) => notes.entry(note).or_default().push(object),
+            (_, None) => {}
         }
     }
-    let about_objects = shared.into_iter().filter_map(|((label, reason), objects)| {
-        let text = format!("{}: {reason}", list(objects.iter().map(|object| object.title())));
-        objects.first().map(|first| Notice { label, file: &first.file, line: Some(first.line), text })
-    });
-    let about_files = report.not_checked_files.iter().map(|skipped| Notice {
-        label: "not checked",
+    let gaps = gaps.iter().filter_map(|(reason, objects)| about(NOT_CHECKED, objects, Some(reason)));
+    let files = report.not_checked_files.iter().map(|skipped| Notice {
+        label: NOT_CHECKED,
         file: &skipped.file,
         line: None,
         text: skipped.reason.clone(),
     });
-    about_objects.chain(about_files).collect()
+    let notes = notes.iter().filter_map(|(note, objects)| about("note", objects, Some(note)));
+    gaps.chain(files).chain(notes).chain(removed).chain(about("added", &added, None)).collect()
+}
+
+/// A notice at the first of the objects.
+fn about<'a>(label: &'static str, objects: &[&'a Changed], remark: Option<&str>) -> Option<Notice<'a>> {
+    let first = objects.first()?;
+    let names = list(objects.iter().map(|object| object.title()));
+    let text = remark.map_or_else(|| names.clone(), |remark| format!("{names}: {remark}"));
+    Some(Notice { label, file: &first.file, line: Some(first.line), text })
 }
 
 pub(super) fn gap_text(gap: &Gap) -> String {
@@ -92,9 +105,13 @@ pub(super) fn summary(report: &Report) -> String {
     }
     let number = |is: fn(&Changed) -> bool| report.objects.iter().filter(|object| is(object)).count();
     let without_rules = number(|object| object.lacks_rules);
+    let allowed = match number(|object| object.allowed && object.checked && !object.not_checked.is_empty()) {
+        0 => "allowed".to_owned(),
+        partly => format!("allowed ({partly} only partly checked)"),
+    };
     let parts = [
         (number(|object| !object.allowed), "denied"),
-        (number(|object| object.allowed && object.checked), "allowed"),
+        (number(|object| object.allowed && object.checked), &allowed),
         (without_rules, if without_rules == 1 { "has no rules" } else { "have no rules" }),
         (number(|object| !object.checked && !object.lacks_rules), "not checked"),
     ];

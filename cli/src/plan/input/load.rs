@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use lockstep_manifest::Position;
 use rayon::prelude::*;
 
+use super::kustomize::KUSTOMIZATIONS;
 use super::object::{Found, Object};
 use super::sift::{self, Role, Sieve, Skip};
 use super::tree::{Entry, Tree};
@@ -105,29 +106,43 @@ impl Loader<'_> {
             return Ok((Content::Nothing, 0));
         }
         let bytes = entry.read().map_err(|error| Problem::in_file(&entry.file.label, error))?;
-        let _alone = (bytes.len() > LARGE_FILE).then(|| self.large.lock());
+        let is_large = bytes.len() > LARGE_FILE;
+        let _alone = is_large.then(|| self.large.lock());
+        // The parser takes the bytes. What kind of file it is shows in the first of them.
+        let start = bytes.get(..LARGE_FILE).unwrap_or(&bytes).to_vec();
+        let whole = (is_large && !self.tree.is_named_file).then(|| digest(&bytes));
         let content = match role {
             // Flux users keep a release's values in a ConfigMap, in a file of the same name.
-            Role::Skipped(Skip::Helm)
-                if let Ok(found @ Content::Objects(_)) = self.objects(entry, &bytes) =>
+            Role::Skipped(Skip::Helm) => match self.objects(entry, bytes, &start) {
+                Ok(found @ Content::Objects(_)) => found,
+                _ => Content::Skipped(Skip::Helm),
+            },
+            // Without its kustomization, a patch would be judged as a whole object.
+            Role::Skipped(Skip::Kustomize)
+                if KUSTOMIZATIONS.contains(&entry.file_name()) && !self.tree.is_history =>
             {
-                found
+                match lockstep_manifest::parse_owned(bytes) {
+                    Err(error) if !sift::is_template(&sift::rough_text(&start), error.line) => {
+                        return Err(broken(entry, &error));
+                    }
+                    _ => Content::Skipped(Skip::Kustomize),
+                }
             }
             Role::Skipped(why) => Content::Skipped(why),
             _ if self.sieve.is_chart_template(entry, &bytes) => Content::Skipped(Skip::Template),
-            _ => match self.objects(entry, &bytes) {
+            _ => match self.objects(entry, bytes, &start) {
                 Err(problem) if self.tree.is_history => Content::Skipped(Skip::BrokenBaseline(problem)),
                 content => content?,
             },
         };
-        let digest = if matches!(content, Content::Skipped(_)) { digest(&bytes) } else { 0 };
-        Ok((content, digest))
+        let is_skipped = matches!(content, Content::Skipped(_));
+        Ok((content, if is_skipped { whole.unwrap_or_else(|| digest(&start)) } else { 0 }))
     }
 
-    fn objects(&self, entry: &Entry, bytes: &[u8]) -> Result<Content, Problem> {
-        let stream = match lockstep_manifest::parse(bytes) {
+    fn objects(&self, entry: &Entry, bytes: Vec<u8>, start: &[u8]) -> Result<Content, Problem> {
+        let stream = match lockstep_manifest::parse_owned(bytes) {
             Ok(stream) => stream,
-            Err(error) => return self.unparsed(entry, bytes, &error),
+            Err(error) => return self.unparsed(entry, start, &error),
         };
         let mut found = Found::default();
         for document in stream.documents() {
@@ -140,7 +155,7 @@ impl Loader<'_> {
                 .any(|text| sift::has_action(text))
         };
         let is_walked = !self.tree.is_named_file;
-        Ok(match found.foreign.take() {
+        Ok(match found.foreign.take().or(found.nameless.take().filter(|_| !is_walked)) {
             _ if is_walked && stream.documents().is_empty() => Content::Nothing,
             _ if is_walked && found.objects.iter().any(is_templated) => Content::Skipped(Skip::Template),
             _ if is_walked && found.objects.is_empty() && !found.has_list => {
@@ -161,8 +176,7 @@ impl Loader<'_> {
         bytes: &[u8],
         error: &lockstep_manifest::Error,
     ) -> Result<Content, Problem> {
-        let mut problem =
-            Problem::at(&entry.file.label, Position { line: error.line, column: error.column }, error);
+        let mut problem = broken(entry, error);
         let text = sift::rough_text(bytes);
         let is_template = error.is_syntax() && sift::is_template(&text, error.line);
         match (self.tree.is_named_file, is_template) {
@@ -188,6 +202,10 @@ impl Loader<'_> {
         };
         Some(Problem::in_file(&self.tree.name, format!("the input {limit}; plan its parts one at a time")))
     }
+}
+
+fn broken(entry: &Entry, error: &lockstep_manifest::Error) -> Problem {
+    Problem::at(&entry.file.label, Position { line: error.line, column: error.column }, error)
 }
 
 /// Line ends do not count, since git may convert them on checkout.

@@ -78,15 +78,19 @@ impl Inputs {
         Ok(Self { baseline, old, new })
     }
 
+    pub(super) fn is_live(&self) -> bool {
+        self.baseline.kind == BaselineKind::Live
+    }
+
     /// The files that were not read as manifests and differ between the sides.
     pub(super) fn changed_but_skipped(&self) -> Vec<SkippedFile> {
         let (old, new) = (&self.old.skipped, &self.new.skipped);
-        let is_live = self.baseline.kind == BaselineKind::Live;
+
         let mut changed = BTreeMap::new();
         for (side, other) in [(old, new), (new, old)] {
             for (key, file) in side {
                 // A dump has no files to compare with, so there only what may hold objects is worth naming.
-                let worth_naming = !is_live || file.why.hides_objects();
+                let worth_naming = !self.is_live() || file.why.hides_objects();
                 if worth_naming && other.get(key).is_none_or(|other| other.digest != file.digest) {
                     changed
                         .insert(key, SkippedFile { file: file.name.clone(), reason: file.why.to_string() });

@@ -36,6 +36,8 @@ pub(super) struct Found {
     pub has_list: bool,
     /// The first document that does not claim to be an object.
     pub foreign: Option<Problem>,
+    /// The first that has a kind and no name, as the settings of kind, kubeadm and kuttl do.
+    pub nameless: Option<Problem>,
 }
 
 impl Object {
@@ -74,8 +76,11 @@ impl Found {
         let metadata = document.get("metadata");
         let marks =
             [document.get("apiVersion").is_some(), document.get("kind").is_some(), metadata.is_some()];
-        let is_list = document.get("kind").is_some_and(|kind| kind.json().ends_with("List\""))
-            && metadata.as_ref().is_none_or(|metadata| metadata.get("name").is_none());
+        let is_list = document.get("kind").is_some_and(|kind| {
+            let is_named = || metadata.as_ref().is_some_and(|metadata| metadata.get("name").is_some());
+            kind.json() == "\"List\""
+                || (kind.json().ends_with("List\"") && document.get("items").is_some() && !is_named())
+        });
         if is_list {
             self.has_list = true;
             let Some(items) = document.get("items") else { return Ok(()) };
@@ -99,12 +104,11 @@ impl Found {
         }
         let Some(metadata) = metadata else {
             let problem = wrong(document, "the object has no metadata.name");
-            // Tools such as kind and kubeadm keep their settings in this form.
-            return if has_rules(&api_version, &kind) {
-                Err(problem)
-            } else {
-                Ok(_ = self.foreign.get_or_insert(problem))
-            };
+            if has_rules(&api_version, &kind) {
+                return Err(problem);
+            }
+            self.nameless.get_or_insert(problem);
+            return Ok(());
         };
         if !metadata.json().starts_with('{') {
             return Err(wrong(&metadata, "metadata: expected an object"));

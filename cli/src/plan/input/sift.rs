@@ -32,7 +32,7 @@ pub(crate) enum Skip {
 impl Skip {
     /// Whether objects may be in the file, so that their absence proves nothing.
     pub(crate) fn hides_objects(&self) -> bool {
-        matches!(self, Self::Template | Self::Patch | Self::Elsewhere | Self::BrokenBaseline(_))
+        !matches!(self, Self::Foreign(_) | Self::IgnoreFile)
     }
 }
 
@@ -81,7 +81,8 @@ impl<'a> Sieve<'a> {
             name if KUSTOMIZATIONS.contains(&name) => Skip::Kustomize,
             ".gitignore" => return Role::Unrelated,
             name if IGNORE_FILES.contains(&name) => Skip::IgnoreFile,
-            CHART | "Chart.lock" | "values.yaml" | "values.yml" | "values.schema.json" => Skip::Helm,
+            CHART | "Chart.lock" => Skip::Helm,
+            name if name.starts_with("values") && MANIFESTS.contains(&extension.as_str()) => Skip::Helm,
             _ if TEMPLATES.contains(&extension.as_str()) => Skip::Template,
             _ if MANIFESTS.contains(&extension.as_str()) => return Role::Candidate,
             _ => return Role::Unrelated,

@@ -4,9 +4,9 @@ use std::collections::{HashMap, VecDeque};
 
 use serde_json::Value;
 
-use super::keys;
 use super::merge::Merge;
 use super::prior::Prior;
+use super::{keys, remove};
 
 impl Merge<'_> {
     pub(super) fn list(
@@ -23,6 +23,10 @@ impl Merge<'_> {
                 self.keyed(place, stored, wanted, prior, &|item| keys::of(item, fields))
             }
             _ if self.strips_items => wanted.to_vec(),
+            _ if is_managed && self.is_built_in && place == "volumeClaimTemplates" => {
+                let last = stored.iter().map(claim_as_written).collect();
+                self.replaced(place, stored, wanted, &Prior::LastApplied(Some(&last)))
+            }
             // managedFields says nothing about the inside of such a list, so what an item lacks may be removed.
             _ if is_managed => wanted.to_vec(),
             _ => self.replaced(place, stored, wanted, prior),
@@ -95,6 +99,18 @@ impl Merge<'_> {
         self.kept_in_items |= !self.is_built_in && merged != wanted;
         merged
     }
+}
+
+/// A stored claim template without what the API server adds to each.
+fn claim_as_written(stored: &Value) -> Value {
+    let mut claim = stored.clone();
+    for key in ["apiVersion", "kind", "status"] {
+        remove(&mut claim, "", key);
+    }
+    if claim.pointer("/spec/volumeMode").is_some_and(|mode| mode == "Filesystem") {
+        remove(&mut claim, "/spec", "volumeMode");
+    }
+    claim
 }
 
 fn last_items<'a>(prior: &Prior<'a>) -> &'a [Value] {

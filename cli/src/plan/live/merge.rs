@@ -6,6 +6,9 @@ use serde_json::{Map, Value};
 use super::SERVER_METADATA;
 use super::prior::{Evidence, Prior};
 
+/// The place of the object's own metadata, as against a template's.
+const OWN_METADATA: &str = ".metadata";
+
 pub(super) struct Merge<'a> {
     pub(super) kind: &'a str,
     /// Whether kubectl knows the kind's lists, and the API server respells its values.
@@ -62,7 +65,7 @@ impl<'a> Merge<'a> {
         let is_replaced = prior.is_atomic() && !wanted.is_empty();
         for (key, value) in stored.iter().filter(|(key, _)| !wanted.contains_key(*key)) {
             let is_servers = matches!((place, key.as_str()), ("", "status") | ("fieldRef", "apiVersion"))
-                || (place == "metadata" && SERVER_METADATA.contains(&key.as_str()));
+                || (place == OWN_METADATA && SERVER_METADATA.contains(&key.as_str()));
             let left = if is_servers {
                 Some(value.clone())
             } else {
@@ -71,10 +74,14 @@ impl<'a> Merge<'a> {
             merged.extend(left.map(|left| (key.clone(), left)));
         }
         for (key, value) in wanted.iter().filter(|(_, value)| !value.is_null()) {
+            let prior = prior.field(key);
             let value = match stored.get(key) {
-                Some(old) if self.is_built_in && is_respelled(place, old, value) => old.clone(),
-                Some(old) => self.value(key, old, value, &prior.field(key)),
-                None if self.is_built_in && was_dropped(place, value, &prior.field(key)) => continue,
+                Some(old) if self.is_built_in && is_respelled(place, old, value, &prior) => old.clone(),
+                Some(old) if place.is_empty() && key == "metadata" => {
+                    self.value(OWN_METADATA, old, value, &prior)
+                }
+                Some(old) => self.value(key, old, value, &prior),
+                None if self.is_built_in && was_dropped(place, value, &prior) => continue,
                 None => value.clone(),
             };
             merged.insert(key.clone(), value);
@@ -116,16 +123,20 @@ impl<'a> Merge<'a> {
     }
 }
 
-/// The API server stores `0.5` as `"500m"`.
-fn is_respelled(place: &str, stored: &Value, wanted: &Value) -> bool {
-    let quantity = |value: &Value| {
-        value.as_str().map_or_else(|| value.to_string(), str::to_owned).parse::<Quantity>().ok()
+/// The API server stores `0.5` as `"500m"`. It keeps the notation, so `1Gi` does not become `1073741824`.
+fn is_respelled(place: &str, stored: &Value, wanted: &Value, prior: &Prior<'_>) -> bool {
+    let read = |value: &Value| {
+        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        Some((text.parse::<Quantity>().ok()?, (text.ends_with('i'), text.contains(['e', 'E']))))
     };
     matches!(place, "limits" | "requests" | "hard" | "capacity" | "overhead" | "emptyDir")
-        && quantity(stored).is_some_and(|stored| Some(stored) == quantity(wanted))
+        && read(stored).zip(read(wanted)).is_some_and(|(old, new)| {
+            old.0 == new.0 && (old.1 == new.1 || prior.last_applied() == Some(wanted))
+        })
 }
 
 /// The API server leaves out most empty values, so one that was applied before is no change.
+/// At the top it can be: an immutable Secret refuses `data: {}`.
 fn was_dropped(place: &str, wanted: &Value, prior: &Prior<'_>) -> bool {
     let is_empty = match wanted {
         Value::Bool(value) => !value,
@@ -137,5 +148,5 @@ fn was_dropped(place: &str, wanted: &Value, prior: &Prior<'_>) -> bool {
     };
     let was_applied =
         prior.last_applied() == Some(wanted) || matches!(prior, Prior::Managed { ours: Some(_), .. });
-    is_empty && was_applied && !matches!(place, "labels" | "annotations" | "data")
+    is_empty && was_applied && !matches!(place, "" | "labels" | "annotations" | "data")
 }

@@ -4,6 +4,8 @@ mod keys;
 mod lists;
 mod merge;
 mod prior;
+#[cfg(test)]
+mod tests;
 
 use base64::Engine;
 use serde_json::{Map, Value};
@@ -48,6 +50,8 @@ pub(super) fn apply(mut stored: Value, mut manifest: Value) -> Result<Applied, S
     for written in last.iter_mut().chain([&mut manifest]) {
         keep_what_users_write(written);
     }
+    // Only the manifest's. A key that leaves stringData stays in data, where no manifest had it.
+    encode_string_data(&mut manifest);
 
     let version =
         |object: &Value| object.get("apiVersion").and_then(Value::as_str).unwrap_or_default().to_owned();
@@ -88,13 +92,17 @@ fn remove(object: &mut Value, parent: &str, key: &str) -> Option<Value> {
     object.pointer_mut(parent)?.as_object_mut()?.remove(key)
 }
 
-/// Drops what an apply cannot change, and spells a Secret as the API server stores it.
+/// Drops what an apply cannot change.
 fn keep_what_users_write(manifest: &mut Value) {
     remove(manifest, "", "status");
     remove(manifest, "/metadata/annotations", LAST_APPLIED);
     for key in SERVER_METADATA {
         remove(manifest, "/metadata", key);
     }
+}
+
+/// Spells a Secret as the API server stores it.
+fn encode_string_data(manifest: &mut Value) {
     let is_secret = manifest.get("kind").is_some_and(|kind| kind == "Secret")
         && manifest.get("apiVersion").is_some_and(|version| version == "v1");
     let texts = manifest.get("stringData").and_then(Value::as_object).filter(|_| is_secret);
@@ -108,6 +116,9 @@ fn keep_what_users_write(manifest: &mut Value) {
     };
     if let Some(fields) = manifest.as_object_mut() {
         fields.remove("stringData");
+        if encoded.is_empty() {
+            return;
+        }
         match fields.entry("data").or_insert(Value::Null) {
             Value::Object(data) => data.extend(encoded),
             other => *other = encoded.into(),

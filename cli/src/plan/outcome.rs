@@ -1,0 +1,77 @@
+//! What becomes of one pair: a verdict placed in its file, or the reason why there is none.
+
+use lockstep_diff::{Document, Node};
+use lockstep_rules::{Severity, Verdict};
+
+use super::input::Object;
+use super::live;
+use super::problem::Problem;
+use super::report::{Changed, Gap, Located};
+
+pub(super) enum Outcome {
+    Unchanged,
+    /// An object of the cluster that the manifests do not mention.
+    Untouched,
+    Changed(Box<Changed>),
+    Unreadable(Vec<Problem>),
+}
+
+pub(super) fn unchecked(mut changed: Changed, reason: String) -> Outcome {
+    changed.not_checked.push(Gap::new(reason));
+    Outcome::Changed(Box::new(changed))
+}
+
+/// Places a verdict in the file of `object`. Its paths lead into `judged`, which a merge may have made.
+pub(super) fn conclude(
+    mut changed: Changed,
+    object: &Object,
+    judged: &Node<'_>,
+    verdict: Verdict,
+) -> Outcome {
+    let is_merged = judged.json() != object.manifest.json();
+    let written = is_merged.then(|| Document::parse(object.manifest.json()).ok()).flatten();
+    let in_file = |path| {
+        written
+            .as_ref()
+            .map_or_else(|| Clone::clone(path), |written| live::in_manifest(path, judged, &written.root()))
+    };
+
+    // In a folder, Flux and envsubst fill such values in later. A named file is taken as final.
+    let is_placeholder =
+        |path| judged.follow(path).as_str().is_some_and(|text| text.contains("${") || text.contains("{{"));
+    if let Some(first) = verdict.errors.first()
+        && !object.file.key.as_os_str().is_empty()
+        && verdict.errors.iter().all(|error| is_placeholder(&error.path))
+        && verdict.findings.iter().all(|finding| finding.severity != Severity::Deny)
+    {
+        return unchecked(
+            changed,
+            format!("{} is an unrendered variable; compare the rendered output", first.path),
+        );
+    }
+    if !verdict.errors.is_empty() {
+        let problems = verdict.errors.iter().map(|error| {
+            object.problem(
+                &in_file(&error.path),
+                format!("{}: {}: {}", changed.title(), error.path, error.message),
+            )
+        });
+        return Outcome::Unreadable(problems.collect());
+    }
+
+    (changed.checked, changed.allowed, changed.restarts) =
+        (verdict.checked, verdict.allowed(), verdict.restarts);
+    changed.not_checked.extend(
+        verdict.not_checked.iter().map(|gap| Gap { rule: gap.rule.clone(), reason: gap.reason.clone() }),
+    );
+    if !changed.checked && verdict.not_checked.is_empty() {
+        changed.lacks_rules = true;
+        changed.not_checked.insert(0, Gap::new(format!("no rules for {}", object.kind)));
+    }
+    changed.findings = verdict
+        .findings
+        .iter()
+        .map(|finding| Located::new(finding.clone(), object, in_file(&finding.path)))
+        .collect();
+    Outcome::Changed(Box::new(changed))
+}

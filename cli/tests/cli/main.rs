@@ -1,0 +1,5 @@
+//! Tests of the real binary.
+#![cfg(test)]
+
+mod desk;
+mod plan;

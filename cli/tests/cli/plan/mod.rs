@@ -1,0 +1,86 @@
+//! `lockstep plan`, through the real binary.
+
+mod action;
+mod files;
+mod folders;
+mod formats;
+mod git;
+mod limits;
+mod live;
+mod rendered;
+mod scalars;
+mod terminal;
+
+use serde_json::Value;
+
+use crate::desk::{Desk, Run};
+
+macro_rules! graph {
+    ($more:literal, $tag:literal) => {
+        concat!(
+            r#"apiVersion: nvidia.com/v1alpha1
+kind: DynamoGraphDeployment
+metadata:
+  name: llama
+  namespace: inference
+spec:
+  backendFramework: vllm
+  services:
+    Frontend:
+      componentType: frontend
+      replicas: 2
+      extraPodSpec:
+        mainContainer:
+          image: registry.example.com/dynamo/frontend:1.4.0
+    Decode:
+      componentType: worker
+      replicas: 4
+"#,
+            $more,
+            r#"      resources:
+        limits:
+          gpu: "8"
+      extraPodSpec:
+        mainContainer:
+          image: registry.example.com/dynamo/vllm:"#,
+            $tag,
+            r#"
+          args: [--model, llama-70b]
+"#
+        )
+    };
+}
+
+/// A graph whose worker runs on one node.
+const SINGLE: &str = graph!("", "1.4.0");
+/// The same on two nodes, which is denied at [`MULTI_LINE`].
+const MULTI: &str = graph!("      multinode:\n        nodeCount: 2\n", "1.4.0");
+const MULTI_LINE: u64 = 18;
+/// The same with a new image for the worker's 4 pods and 32 GPUs.
+const BUMPED: &str = graph!("", "1.5.0");
+
+/// An object of a kind that has no rules.
+fn widget(name: &str, size: u32) -> String {
+    format!("apiVersion: example.com/v1\nkind: Widget\nmetadata:\n  name: {name}\nspec:\n  size: {size}\n")
+}
+
+/// "OPERATION name file" and the rule of each denial, for each changed object.
+fn changes(report: &Value) -> Vec<String> {
+    let describe = |object: &Value| {
+        let denials =
+            object["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] == "deny");
+        let words = [&object["operation"], &object["name"], &object["file"]]
+            .into_iter()
+            .chain(denials.map(|finding| &finding["rule"]));
+        words.map(|word| word.as_str().unwrap()).collect::<Vec<_>>().join(" ")
+    };
+    report["objects"].as_array().unwrap().iter().map(describe).collect()
+}
+
+fn unchecked_files(report: &Value) -> Vec<&str> {
+    report["notCheckedFiles"].as_array().unwrap().iter().map(|file| file["file"].as_str().unwrap()).collect()
+}
+
+fn as_json(yaml: &str) -> Value {
+    serde_json::from_str(lockstep_manifest::parse(yaml.as_bytes()).unwrap().documents()[0].json()).unwrap()
+}
