@@ -1,8 +1,7 @@
 //! The cores, memory and flags that the operator derives from a pool's resources.
 
-use std::collections::HashMap;
-
 use lockstep_diff::{Node, Quantity, Read};
+use serde_json::{Map, Value};
 
 use super::view::Pool;
 
@@ -62,9 +61,9 @@ impl Amounts {
 }
 
 /// The flags of the Redpanda process: the computed ones, overridden by the pool's own.
-pub(super) fn flags(pool: &Pool<'_>) -> Read<HashMap<String, String>> {
-    let (amounts, mut flags) = (Amounts::of(pool)?, HashMap::new());
-    let mut set = |flag: &str, value: &str| flags.insert(flag.to_owned(), value.to_owned());
+pub(super) fn flags(pool: &Pool<'_>) -> Read<Map<String, Value>> {
+    let (amounts, mut flags) = (Amounts::of(pool)?, Map::new());
+    let mut set = |flag: &str, value: &str| flags.insert(flag.to_owned(), value.into());
     set("default-log-level", "info");
     if pool.developer_mode()? {
         set("default-log-level", "debug");

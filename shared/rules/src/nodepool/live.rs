@@ -1,8 +1,7 @@
 //! Rules that need what is in the cluster: a removed pool's StatefulSet, and a drained broker's claim.
 
-use std::collections::HashMap;
-
 use lockstep_diff::{Node, Read};
+use serde_json::Map;
 
 use super::pool_spec::{ANNOTATION, recover};
 use super::rules::{LEFTOVER_CLAIM, POOL_ANNOTATION, UNDRAINED_REMOVAL};
@@ -57,22 +56,31 @@ pub(super) fn lookups(request: &Request<'_>, _: &Target) -> Vec<Lookup> {
     needed().unwrap_or_default()
 }
 
+/// Finds a related object of one kind by its name.
+fn by_name<'r, 'a>(
+    request: &'r Request<'a>,
+    kind: &str,
+) -> impl Fn(&str) -> Option<&'r Node<'a>> + use<'r, 'a> {
+    let (related, mut positions) = (request.related.as_deref().unwrap_or_default(), Map::new());
+    for (position, object) in related.iter().enumerate() {
+        let text = |keys| object.at(keys).as_str().unwrap_or_default();
+        // The API server leaves the kind out of the items of a built-in list.
+        if [kind, ""].contains(&&*text("kind")) {
+            positions.insert(text("metadata.name").into_owned(), position.into());
+        }
+    }
+    move |name| related.get(usize::try_from(positions.get(name)?.as_u64()?).ok()?)
+}
+
 pub(super) fn check<'a>(check: &mut Check<'_>, cluster: &Cluster<'a>, pools: &PoolChanges<'a>) {
     let request = check.request;
     let Some(name) = check.run(|_| cluster.name()).filter(|_| applies(request, cluster)) else { return };
-    let by_name = |target: &Target| -> HashMap<String, &Node<'_>> {
-        let text = |object: &Node<'_>, keys| object.at(keys).as_str().unwrap_or_default().into_owned();
-        // The API server leaves the kind out of the items of a built-in list.
-        let is_wanted = |object: &&Node<'_>| [target.kind, ""].contains(&text(object, "kind").as_str());
-        let related = request.related.iter().flatten().filter(is_wanted);
-        related.map(|object| (text(object, "metadata.name"), object)).collect()
-    };
     // Files seldom hold what an operator makes, so there an absent object proves nothing.
     let complete = request.related.is_some() && request.source != Source::Manifests;
 
-    let sets = by_name(&STATEFUL_SET);
+    let sets = by_name(request, STATEFUL_SET.kind);
     for pool in &pools.removed {
-        match sets.get(&pool.set_name(&name)) {
+        match sets(&pool.set_name(&name)) {
             Some(set) => {
                 check.run(|check| removal(check, cluster, pool, set));
             }
@@ -85,9 +93,9 @@ pub(super) fn check<'a>(check: &mut Check<'_>, cluster: &Cluster<'a>, pools: &Po
         }
     }
 
-    let claims = by_name(&CLAIM);
+    let claims = by_name(request, CLAIM.kind);
     for (pool, claim) in next_claims(&name, pools) {
-        if claims.contains_key(&claim) {
+        if claims(&claim).is_some() {
             let message = format!("{} grows onto the existing claim {}", pool.title(), quote(&claim));
             check.report(&LEFTOVER_CLAIM, &pool.name, message).at(&pool.replicas_field()).values((), claim);
         } else if !complete {

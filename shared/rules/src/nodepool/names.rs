@@ -23,7 +23,7 @@ pub(super) fn check<'a>(check: &mut Check<'_>, old: Option<&Cluster<'a>>, new: &
 fn unique_names(check: &mut Check<'_>, cluster: &Cluster<'_>) -> Read<()> {
     let has_implicit = cluster.spec.get("replicas").exists();
     let mut seen = HashSet::new();
-    for pool in cluster.listed_pools()?.iter().filter(|pool| !seen.insert(pool.name.clone())) {
+    for pool in cluster.listed_pools()?.iter().filter(|pool| !seen.insert(pool.name.to_string())) {
         let other = if has_implicit && pool.name == DEFAULT_POOL {
             "the pool that spec.replicas makes"
         } else {

@@ -138,7 +138,8 @@ fn cores_lowered(check: &mut Check<'_>, pools: &Pair<&Pool<'_>>) -> Read<bool> {
 
 /// The webhook does not see an `smp` flag, and lets everything pass in developer mode.
 fn cores_unguarded(check: &mut Check<'_>, pools: &Pair<Pool<'_>>) -> Read<()> {
-    let smp = pools.read(|pool| Ok(flags(pool)?.get("smp").and_then(|cores| cores.parse::<i64>().ok())))?;
+    let smp = pools
+        .read(|pool| Ok(flags(pool)?.get("smp").and_then(|cores| cores.as_str()?.parse::<i64>().ok())))?;
     let Some(new) = smp.new.filter(|new| smp.old.is_none_or(|old| *new < old)) else { return Ok(()) };
     let release = Release::parse(&pools.new.spec.get("version").text()?);
     if pools.staying()? == 0 || release >= Some(Release::SHEDS_CORES) {

@@ -1,9 +1,10 @@
 //! One reading of a Cluster, in which the top-level fields are the pool `default`.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use lockstep_diff::{Node, Quantity, Read, join};
+use serde_json::Map;
 
 use crate::pair::Pair;
 use crate::words::quote;
@@ -78,17 +79,19 @@ impl<'a> Cluster<'a> {
     /// The pools that the operator runs: of those with one name, the first.
     pub(super) fn pools(&self) -> Read<Vec<Pool<'a>>> {
         let (mut pools, mut seen, sizes) = (self.listed_pools()?, HashSet::new(), self.current_sizes());
-        pools.retain(|pool| seen.insert(pool.name.clone()));
-        pools.iter_mut().for_each(|pool| pool.current = sizes.get(&*pool.name).copied());
+        pools.retain(|pool| seen.insert(pool.name.to_string()));
+        pools.iter_mut().for_each(|pool| pool.current = sizes(&pool.name));
         Ok(pools)
     }
 
     /// `currentReplicas` by pool, removed pools that still drain included. Nobody can mend a status by an
     /// update, so what cannot be read counts as absent.
-    pub(super) fn current_sizes(&self) -> HashMap<Cow<'a, str>, u64> {
-        let size = |status: &Node<'_>| u64::try_from(status.get("currentReplicas").int().ok()??).ok();
-        let entries = self.object.at("status.nodePools").entries().unwrap_or_default();
-        entries.into_iter().filter_map(|(name, status)| Some((name, size(&status)?))).collect()
+    fn current_sizes(&self) -> impl Fn(&str) -> Option<u64> + use<> {
+        let mut sizes = Map::new();
+        for (name, status) in self.object.at("status.nodePools").entries().unwrap_or_default() {
+            sizes.insert(name.into_owned(), status.get("currentReplicas").to_value());
+        }
+        move |name| sizes.get(name)?.as_u64()
     }
 
     /// The brokers that the spec asks for.
@@ -181,9 +184,7 @@ impl<'a> PoolChanges<'a> {
             match pair {
                 (Some(old), Some(new)) => changes.kept.push(Pair { old, new }),
                 (Some(old), None) => changes.removed.push(old),
-                (None, Some(new)) => {
-                    changes.added.push(Pool { current: sizes.get(&*new.name).copied(), ..new })
-                }
+                (None, Some(new)) => changes.added.push(Pool { current: sizes(&new.name), ..new }),
                 (None, None) => {}
             }
         }
