@@ -1,0 +1,183 @@
+# The choices for a pod template, with pointers that start at the template.
+- /metadata/labels: [{tier: a}, {tier: b}, {tier: ""}]
+- /metadata/annotations: [{}, {sum: "1"}, {sum: "2"}, {sum: "1", note: x}, null]
+- /metadata/creationTimestamp: [null]
+- /metadata/name: [pod, ""]
+- /spec/dnsPolicy: [ClusterFirst, Default, ""]
+- /spec/schedulerName: [default-scheduler, gang, ""]
+- /spec/terminationGracePeriodSeconds: [30, 0, 60, null]
+- /spec/serviceAccountName: [a, b, default, ""]
+- /spec/serviceAccount: [a, b]
+- /spec/automountServiceAccountToken: [true, false]
+- /spec/enableServiceLinks: [true, false]
+- /spec/hostNetwork: [true, false]
+- /spec/hostPID: [false, true]
+- /spec/hostIPC: [false, true]
+- /spec/hostUsers: [true]
+- /spec/shareProcessNamespace: [false]
+- /spec/setHostnameAsFQDN: [false, true]
+- /spec: [{hostname: h}, {hostname: "", subdomain: ""}, {hostname: h, subdomain: s}]
+- /spec/priorityClassName: ["", high]
+- /spec/priority: [0, 5]
+- /spec/preemptionPolicy: [PreemptLowerPriority, Never]
+- /spec/runtimeClassName: [nvidia]
+- /spec/os: [{name: linux}]
+- /spec/overhead: [{}, {cpu: 100m}, {cpu: 0.1}]
+- /spec/resources: [{}, {limits: {}}, {limits: {cpu: "8"}}, {limits: {cpu: 8000m}}]
+- /spec/nodeSelector: [{}, {pool: a}, {pool: b}, {pool: a, zone: x}]
+- /spec/schedulingGates: [[], [{name: a}], [{name: a}, {name: b}], [{name: b}, {name: a}]]
+- /spec/readinessGates: [[], [{conditionType: example.test/ready}]]
+- /spec/imagePullSecrets: [[], [{name: a}], [{name: a}, {name: b}], [{name: b}, {name: a}]]
+- /spec/resourceClaims: [[], [{name: gpu, resourceClaimName: one}], [{name: gpu, resourceClaimTemplateName: one}]]
+- /spec/hostAliases: [[], [{ip: 192.0.2.1, hostnames: [a, b]}], [{ip: 192.0.2.1, hostnames: [b, a]}]]
+- /spec/dnsConfig: [{}, {searches: []}, {options: [{name: rotate}]}, {options: [{name: rotate, value: ""}]}]
+- /spec/securityContext:
+    - {}
+    - {runAsUser: 0}
+    - {runAsNonRoot: false}
+    - {fsGroup: 2000, supplementalGroups: []}
+    - {fsGroup: 2000}
+    - {seLinuxOptions: {}}
+    - {seLinuxOptions: {level: ""}}
+    - {seccompProfile: {type: RuntimeDefault}, sysctls: [{name: kernel.shm_rmid_forced, value: "1"}]}
+- /spec/tolerations:
+    - []
+    - [{key: gpu, operator: Exists}]
+    - [{key: gpu, operator: Exists, value: "", effect: ""}]
+    - [{key: gpu, value: a}]
+    - [{key: gpu, operator: Equal, value: a}]
+    - [{key: gpu, value: a}, {key: spot, operator: Exists, effect: NoExecute, tolerationSeconds: 0}]
+    - [{key: spot, operator: Exists, effect: NoExecute}, {key: gpu, value: a}]
+- /spec/affinity:
+    - {}
+    - {nodeAffinity: {}}
+    - {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: []}}
+    - {nodeAffinity: &nodes {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: Exists}]}]}}}
+    - {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: Exists, values: []}]}]}}}
+    - {podAntiAffinity: &pods {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {}}]}}
+    - {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {}}}]}}
+    - {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone}]}}
+    - {nodeAffinity: *nodes, podAntiAffinity: *pods}
+    - {podAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 5, podAffinityTerm: {topologyKey: zone}}]}}
+- /spec/topologySpreadConstraints:
+    - []
+    - [&zone {maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule}]
+    - [{<<: *zone, nodeAffinityPolicy: Honor}]
+    - [*zone, &rack {maxSkew: 2, topologyKey: rack, whenUnsatisfiable: ScheduleAnyway}]
+    - [*rack, *zone]
+- /spec/initContainers:
+    - []
+    - [{name: fetch, image: fetch}]
+    - [{name: fetch, image: fetch, imagePullPolicy: Always, resources: {}}]
+    - [{name: fetch, image: fetch, restartPolicy: Always}]
+    - [{name: fetch, image: fetch}, {name: warm, image: "warm:1"}]
+    - [{name: warm, image: "warm:1"}, {name: fetch, image: fetch}]
+- /spec/containers/1: [{name: proxy, image: "proxy:1"}, {name: proxy, image: "proxy:1", tty: false}, {name: side, image: "proxy:1"}]
+- /spec/volumes/0: [{emptyDir: {}}, {emptyDir: {medium: ""}}, {emptyDir: {sizeLimit: 1Gi}}, {emptyDir: {sizeLimit: 1024Mi}}, {hostPath: {path: /a}}]
+- /spec/volumes/1:
+    - {name: v, configMap: {name: c}}
+    - {name: v, configMap: {name: c, defaultMode: 420, items: []}}
+    - {name: v, configMap: {name: c, defaultMode: 256}}
+    - {name: v, configMap: {name: c, optional: false}}
+    - {name: v, secret: {secretName: s, items: [{key: k, path: p}]}}
+    - {name: v, secret: {secretName: s, items: [{key: k, path: p}], defaultMode: 420}}
+    - {name: v, secret: {secretName: s, items: [{key: k, path: p, mode: 420}]}}
+- /spec/volumes/1:
+    - {name: w, hostPath: {path: /a}}
+    - {name: w, hostPath: {path: /a, type: ""}}
+    - {name: w, hostPath: {path: /a, type: Directory}}
+    - {name: w, persistentVolumeClaim: {claimName: c}}
+    - {name: w, persistentVolumeClaim: {claimName: c, readOnly: false}}
+    - {name: w, csi: {driver: d.example.test}}
+    - {name: w, csi: {driver: d.example.test, readOnly: false}}
+    - {name: w, csi: {driver: d.example.test, volumeAttributes: {}}}
+- /spec/volumes/1:
+    - {name: x, projected: {sources: [{serviceAccountToken: {path: t}}]}}
+    - {name: x, projected: {defaultMode: 420, sources: [{serviceAccountToken: {path: t, expirationSeconds: 3600}}]}}
+    - {name: x, projected: {sources: [{serviceAccountToken: {path: t, expirationSeconds: 600}}, {secret: {name: s}}]}}
+    - {name: x, downwardAPI: {items: [{path: p, fieldRef: {fieldPath: metadata.name}}]}}
+    - {name: x, downwardAPI: {defaultMode: 420, items: [{path: p, fieldRef: {apiVersion: v1, fieldPath: metadata.name}}]}}
+    - {name: x, ephemeral: {volumeClaimTemplate: {spec: &claim {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}
+    - {name: x, ephemeral: {volumeClaimTemplate: {metadata: {}, spec: {<<: *claim, volumeMode: Filesystem}}}}
+- /spec/volumes/1:
+    - {name: z, nfs: {server: s, path: /e}}
+    - {name: z, nfs: {server: s, path: /e, readOnly: false}}
+    - {name: z, rbd: {monitors: [m], image: i}}
+    - {name: z, rbd: {monitors: [m], image: i, pool: rbd, user: admin, keyring: /etc/ceph/keyring}}
+    - {name: z, azureDisk: {diskName: d, diskURI: "https://example.test/d.vhd"}}
+    - {name: z, azureDisk: {diskName: d, diskURI: "https://example.test/d.vhd", cachingMode: ReadWrite, kind: Shared, fsType: ext4}}
+    - {name: z, iscsi: {targetPortal: p, iqn: "iqn.2001-04.test.example:a", lun: 0}}
+    - {name: z, iscsi: {targetPortal: p, iqn: "iqn.2001-04.test.example:a", iscsiInterface: default}}
+- /spec/containers/0/image:
+    - "app:2"
+    - app
+    - "app:latest"
+    - "example.test:5000/app"
+    - APP
+    - "app@sha256:00000000000000000000000000000000000000000000000000000000000000aa"
+    - "app:latest@sha256:00000000000000000000000000000000000000000000000000000000000000aa"
+- /spec/containers/0/imagePullPolicy: [IfNotPresent, Always, Never, ""]
+- /spec/containers/0:
+    - {image: app}
+    - {image: app, imagePullPolicy: Always}
+    - {image: app, imagePullPolicy: IfNotPresent}
+    - {image: APP}
+    - {image: APP, imagePullPolicy: IfNotPresent}
+- /spec/containers/0/command: [[], [run], [run, -v]]
+- /spec/containers/0/args: [[], [a, b], [b, a], [""]]
+- /spec/containers/0/workingDir: ["", /srv]
+- /spec/containers/0/terminationMessagePath: [/dev/termination-log, /tmp/end, ""]
+- /spec/containers/0/terminationMessagePolicy: [File, FallbackToLogsOnError]
+- /spec/containers/0: [{stdin: false, tty: false, stdinOnce: false}, {stdin: true}]
+- /spec/containers/0/ports:
+    - []
+    - [{containerPort: 80}]
+    - [{containerPort: 80, protocol: TCP, hostPort: 0, name: ""}]
+    - [{containerPort: 80, protocol: UDP}]
+    - [{containerPort: 80, hostPort: 80}]
+    - [{containerPort: 80, name: web}, {containerPort: 90}]
+    - [{containerPort: 90}, {containerPort: 80, name: web}]
+- /spec/containers/0/env:
+    - []
+    - [{name: A}]
+    - [{name: A, value: ""}]
+    - [{name: A, value: "1"}, {name: B, value: "2"}]
+    - [{name: B, value: "2"}, {name: A, value: "1"}]
+    - [{name: A, value: 1Gi}]
+- /spec/containers/0/env:
+    - [{name: A, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]
+    - [{name: A, valueFrom: {fieldRef: {apiVersion: v1, fieldPath: metadata.name}}}]
+    - [{name: A, valueFrom: {resourceFieldRef: {resource: limits.cpu}}}]
+    - [{name: A, valueFrom: {resourceFieldRef: {resource: limits.cpu, divisor: "0"}}}]
+    - [{name: A, valueFrom: {resourceFieldRef: {resource: limits.cpu, divisor: "1"}}}]
+    - [{name: A, valueFrom: {secretKeyRef: {name: s, key: k}}}]
+    - [{name: A, valueFrom: {secretKeyRef: {name: s, key: k, optional: false}}}]
+- /spec/containers/0/envFrom: [[], [{configMapRef: {name: c}}], [{prefix: "", configMapRef: {name: c}}], [{secretRef: {name: c}}]]
+- /spec/containers/0/resources: [{}, {limits: {}}, {limits: {nvidia.com/gpu: 1}}, {limits: {nvidia.com/gpu: "1"}}, {limits: {nvidia.com/gpu: 2}}]
+- /spec/containers/0/resources/requests/cpu: [1, "1", 1000m, 0.5, 500m, 500100u, 501m, "0"]
+- /spec/containers/0/resources/requests/memory: [1Gi, 1024Mi, "1073741824", 1G, 1000M, "1e9", 1000000000, 1.5Gi, 1536Mi]
+- /spec/containers/0/resizePolicy: [[], [{resourceName: cpu, restartPolicy: NotRequired}]]
+- /spec/containers/0/volumeMounts:
+    - []
+    - [{name: scratch, mountPath: /a}]
+    - [{name: scratch, mountPath: /a, readOnly: false, subPath: ""}]
+    - [{name: scratch, mountPath: /a, mountPropagation: None}]
+    - [{name: scratch, mountPath: /a}, {name: scratch, mountPath: /b}]
+    - [{name: scratch, mountPath: /b}, {name: scratch, mountPath: /a}]
+- /spec/containers/0/livenessProbe:
+    - {httpGet: {port: 80}}
+    - {httpGet: {port: 80, path: /, scheme: HTTP, httpHeaders: []}, successThreshold: 1, failureThreshold: 3}
+    - {httpGet: {port: 80, path: ""}, timeoutSeconds: 0, periodSeconds: 10, initialDelaySeconds: 0}
+    - {httpGet: {port: web}}
+    - {httpGet: {port: 80}, timeoutSeconds: 5}
+    - {exec: {command: [ok]}}
+- /spec/containers/0/readinessProbe: [{grpc: {port: 80}}, {grpc: {port: 80, service: ""}}, {tcpSocket: {port: 80}}, {tcpSocket: {port: 80, host: ""}}]
+- /spec/containers/0/startupProbe: [{tcpSocket: {port: 80}}, {tcpSocket: {port: 80}, timeoutSeconds: 1}, {tcpSocket: {port: 80}, failureThreshold: 30}]
+- /spec/containers/0/lifecycle: [{}, {preStop: {httpGet: {port: 80}}}, {preStop: {httpGet: {port: 80, scheme: HTTP}}}, {postStart: {exec: {command: [a]}}}]
+- /spec/containers/0/securityContext:
+    - {}
+    - {privileged: false}
+    - {capabilities: {}}
+    - {capabilities: {add: []}}
+    - {capabilities: {drop: [ALL]}, allowPrivilegeEscalation: false}
+    - {procMount: Default}
