@@ -18,6 +18,9 @@ cases:
   - name: a changed env value is named and not shown
     new: {"spec.template.spec.containers[0].env[0].value": hunter3}
     expect: {deny: [workloads/job-template], says: ["containers[migrate].env[PASSWORD].value changes"]}
+  - name: a removed entry is reported at its list
+    new: {"spec.template.spec.containers[0].env": []}
+    expect: {deny: [workloads/job-template], paths: ["spec.template.spec.containers[0].env"], says: ["env[PASSWORD] is removed"]}
   - name: limits and deadlines are free
     new: {spec.parallelism: 3, spec.backoffLimit: 1, spec.activeDeadlineSeconds: 60, spec.suspend: true}
     expect: {info: [], nearMiss: [workloads/job-template, workloads/job-spec]}
@@ -76,6 +79,10 @@ cases:
     old: {'metadata.annotations["argocd.argoproj.io/hook"]': PreSync}
     new: *bump
     expect: {info: [workloads/hook-recreate]}
+  - name: Force with Replace runs it again for any change
+    old: {'metadata.annotations["argocd.argoproj.io/sync-options"]': "Replace=true,Force=true"}
+    new: {spec.backoffLimit: 1}
+    expect: {warn: [workloads/forced-recreate]}
   - name: Skip is no hook
     old: {'metadata.annotations["argocd.argoproj.io/hook"]': Skip}
     new: *bump

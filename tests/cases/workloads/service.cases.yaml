@@ -9,6 +9,9 @@ cases:
   - name: its type, ports and selector are free
     new: {spec.type: NodePort, "spec.ports[0].port": 8443, spec.selector.app: edge}
     expect: {notChecked: [], nearMiss: [workloads/cluster-ip]}
+  - name: kubectl cannot be trusted with one port for two protocols
+    new: {"spec.ports[1]": {name: quic, port: 443, protocol: UDP}}
+    expect: {notChecked: ["*"], says: [share a merge key]}
   - name: it cannot become headless
     new: &headless {spec.clusterIP: None}
     expect: {deny: [workloads/cluster-ip], paths: [spec.clusterIP]}

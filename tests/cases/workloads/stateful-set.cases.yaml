@@ -21,7 +21,7 @@ cases:
     expect:
       deny: [workloads/claim-templates]
       paths: ["spec.volumeClaimTemplates[1].spec.resources.requests.storage"]
-      says: ["volumeClaimTemplates[journal]", resize each claim]
+      says: ["volumeClaimTemplates[journal]", expand each claim]
   - name: its label follows the release
     new: {"spec.volumeClaimTemplates[0].metadata.labels.version": "9"}
     expect: {deny: [workloads/claim-templates], says: [keep labels that change]}

@@ -44,6 +44,8 @@ impl Edit<'_> {
         let Pair { old, new } = self.values.clone();
         let what = match self.kind {
             ChangeKind::Reordered => "is reordered".to_owned(),
+            ChangeKind::Added if is_item(&self.field.path()) && new.is_object() => "is added".to_owned(),
+            ChangeKind::Removed if is_item(&self.field.path()) => "is removed".to_owned(),
             _ => check.describe(&self.field, &self.values),
         };
         check
@@ -91,6 +93,10 @@ fn edit<'a>(change: Change<'a>, object: Shape, labels: &mut Pair<Labels<'a>>) ->
     let values = match change.kind {
         ChangeKind::Reordered => {
             Pair { old: labels.old.names(change.old.path()).into(), new: labels.new.names(path).into() }
+        }
+        // Its finding points at the list, and is masked as if its values lay there.
+        ChangeKind::Removed if is_item(&path) => {
+            Pair { old: vec![field.value(&change.old)].into(), new: Value::Null }
         }
         _ => Pair { old: field.value(&change.old), new: field.value(&change.new) },
     };
@@ -146,6 +152,10 @@ impl<'a> Labels<'a> {
             object.follow(list).items().unwrap_or_default().iter().map(name).map(text).collect()
         })
     }
+}
+
+fn is_item(path: &Path) -> bool {
+    matches!(path.steps().last(), Some(Step::Index(_)))
 }
 
 fn is_plain(name: &str, marks: &str) -> bool {

@@ -39,7 +39,7 @@ pub(super) fn check(check: &mut Check<'_>, update: &Update<'_>) -> Read<bool> {
     // An UPDATE that reaches a cluster is no replacement, whatever the annotation says.
     let is_unconditional = force == Force::Always
         && check.request.source == Source::Manifests
-        && update.stored.changed(update.kind.shape);
+        && (!update.is_live || update.stored.changed(update.kind.shape));
     if !is_unconditional && !check.drafts.iter().any(is_overridden) {
         return Ok(false);
     }

@@ -1,5 +1,6 @@
 //! The selector of a workload.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use lockstep_diff::{Node, Read};
@@ -18,23 +19,31 @@ pub(super) fn check(check: &mut Check<'_>, update: &Update<'_>) -> Read<()> {
     }
     let unmet = update.stored.read(unmet_keys)?;
     // An old object that did not match was never stored: it is a patch, or waits for generated labels.
-    for key in unmet.new.iter().filter(|_| unmet.old.is_empty()) {
-        let label = update.stored.map(|object| object.at(LABELS).get(key));
+    if unmet.new.is_empty() || !unmet.old.is_empty() {
+        return Ok(());
+    }
+    let (labels, place) = (update.stored.read(labels)?, update.stored.new.at(LABELS).path());
+    for key in &unmet.new {
+        let label = labels.map(|labels| labels.get(key.as_str()).map(Node::to_value));
         check
             .report(
                 &SELECTOR_MISMATCH,
                 key,
                 format!("the pod label {} does not match the selector", quote(key)),
             )
-            .at(&label.new)
-            .values(label.old.to_value(), label.new.to_value());
+            .at_path(place.clone().key(key))
+            .values(label.old, label.new);
     }
     Ok(())
 }
 
+fn labels<'a>(object: &Node<'a>) -> Read<HashMap<Cow<'a, str>, Node<'a>>> {
+    Ok(object.at(LABELS).entries()?.into_iter().collect())
+}
+
 /// The labels for which the template fails the selector.
 fn unmet_keys(object: &Node<'_>) -> Read<Vec<String>> {
-    let labels: HashMap<_, _> = object.at(LABELS).entries()?.into_iter().collect();
+    let labels = labels(object)?;
     let label = |key: &str| labels.get(key).and_then(Node::as_str);
     let mut unmet = Vec::new();
     for (key, wanted) in object.at("spec.selector.matchLabels").entries()? {

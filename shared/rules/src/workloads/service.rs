@@ -29,7 +29,14 @@ const SPEC: Shape = Shape::Struct(&[
     optional_text("loadBalancerClass"),
     Field::text("externalTrafficPolicy", "Cluster"),
     number("healthCheckNodePort"),
-    // No rule reads these, but a forced replacement happens for any change.
+    // No rule reads the rest, but a forced replacement happens for any change.
+    Field::new(
+        "ports",
+        Shape::Keyed(&["port"], &Shape::Struct(&[Field::text("protocol", "TCP"), Field::others(Shape::Any)])),
+    ),
+    Field::text("sessionAffinity", "None"),
+    Field::text("internalTrafficPolicy", "Cluster"),
+    Field::bool("allocateLoadBalancerNodePorts", true),
     Field::others(Shape::Any),
 ]);
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use lockstep_diff::{Field, Node, Read, Shape};
+use lockstep_diff::{Field, Node, Quantity, Read, Shape};
 use serde_json::{Map, Value};
 
 use super::apply::OBJECT;
@@ -96,8 +96,9 @@ fn claim_templates(check: &mut Check<'_>, update: &Update<'_>) -> Read<()> {
     }
     for edit in update.edits(check, "spec.volumeClaimTemplates") {
         let finding = edit.report(check, &CLAIM_TEMPLATES);
-        if edit.label.ends_with(".requests.storage") {
-            finding.next(format!("resize each claim itself, then {}", CLAIM_TEMPLATES.next));
+        let size = edit.values.map(|size| size.as_str().and_then(|size| size.parse::<Quantity>().ok()));
+        if edit.label.ends_with(".requests.storage") && size.new > size.old {
+            finding.next(format!("expand each claim itself, then {}", CLAIM_TEMPLATES.next));
         } else if edit.label.contains("].metadata.labels") {
             finding.next("keep labels that change, such as a chart's version, out of the claim template");
         }

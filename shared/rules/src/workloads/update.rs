@@ -200,6 +200,7 @@ impl<'a> Update<'a> {
             "clusterIP",
             "ipFamil",
             "healthCheckNodePort",
+            "ports[",
             "storageClassName",
             "volumeName",
         ];
