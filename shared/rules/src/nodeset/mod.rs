@@ -1,7 +1,7 @@
 //! OpenStack's OpenStackDataPlaneNodeSet, and the OpenStackDataPlaneDeployments that run Ansible on it.
 
 // `rules` declares, `view` and `shape` read with the operator's defaults, `edits` lists what changes,
-// and the other files check.
+// `plan` is for the reconciler, and the other files check.
 mod deployment;
 mod duplicates;
 mod edits;
@@ -10,12 +10,14 @@ mod impact;
 mod lock;
 mod networks;
 mod object;
+mod plan;
 mod rules;
 mod shape;
 mod view;
 
 use lockstep_diff::{Node, Read, Shape};
 
+pub use self::plan::PLANNER;
 use self::view::{NodeSet, Run};
 use crate::check::Check;
 use crate::pair::Pair;

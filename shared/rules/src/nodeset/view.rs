@@ -41,6 +41,7 @@ pub(super) struct Run<'a> {
 pub(super) struct Condition<'a> {
     pub status: Cow<'a, str>,
     pub reason: Cow<'a, str>,
+    pub message: Cow<'a, str>,
 }
 
 impl<'a> NodeSet<'a> {
@@ -163,7 +164,11 @@ impl<'a> Condition<'a> {
         for condition in conditions.items()? {
             if condition.get("type").text()? == kind {
                 let text = |key| condition.get(key).text();
-                return Ok(Self { status: text("status")?, reason: text("reason")? });
+                return Ok(Self {
+                    status: text("status")?,
+                    reason: text("reason")?,
+                    message: text("message")?,
+                });
             }
         }
         Ok(Self::default())

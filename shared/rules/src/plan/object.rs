@@ -59,7 +59,6 @@ impl<'a> Object<'a> {
         self.node.at("metadata.labels").get(key).as_str()
     }
 
-    #[allow(dead_code, reason = "for the planners of the other kinds")]
     pub(crate) fn annotation(&self, key: &str) -> Option<Cow<'a, str>> {
         crate::meta::annotation(&self.node, key).as_str()
     }
@@ -69,7 +68,6 @@ impl<'a> Object<'a> {
     }
 
     /// The entry of `status.conditions` with this type.
-    #[allow(dead_code, reason = "for the planners of the other kinds")]
     pub(crate) fn condition(&self, name: &str) -> Read<Option<Node<'a>>> {
         let conditions = self.node.at("status.conditions").items()?;
         Ok(conditions.into_iter().find(|condition| condition.get("type").as_str().as_deref() == Some(name)))

@@ -1,0 +1,4 @@
+mod acting;
+mod observing;
+mod simulation;
+mod world;
