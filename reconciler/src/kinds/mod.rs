@@ -3,16 +3,18 @@
 // One a line.
 mod dgd;
 mod nodepool;
+mod nodeset;
 
 use lockstep_rules::plan::Planner;
 
 pub use dgd::DGD;
 pub use nodepool::NODEPOOL;
+pub use nodeset::NODESET;
 
 /// Every kind.
 pub const ALL: &[&Kind] = &[
     // One a line.
-    DGD, NODEPOOL,
+    DGD, NODESET, NODEPOOL,
 ];
 
 /// A kind of object, with the objects around it that its planner reads.

@@ -8,6 +8,7 @@ mod executor;
 mod graphs;
 mod lifecycle;
 mod nodepool;
+mod nodeset;
 mod operation;
 mod parity;
 mod records;

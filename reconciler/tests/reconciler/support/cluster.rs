@@ -41,7 +41,9 @@ impl Cluster {
     pub(crate) fn upstream() -> Option<Arc<Self>> {
         static UPSTREAM: OnceLock<Arc<Cluster>> = OnceLock::new();
         let vendors = fs::read_dir(reference()?.join("corpus")).unwrap();
-        let crds = vendors.flat_map(|vendor| files(&vendor.unwrap().path().join("crd")));
+        let vendors = vendors.map(|vendor| vendor.unwrap().path());
+        let crds =
+            vendors.flat_map(|vendor| ["crd", "crds"].map(|folder| files(&vendor.join(folder)))).flatten();
         Some(
             UPSTREAM
                 .get_or_init(|| Self::with(&crds.flat_map(|file| documents(&file)).collect::<Vec<_>>()))

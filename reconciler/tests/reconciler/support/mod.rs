@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 pub(crate) use cluster::{Cluster, documents};
 pub(crate) use process::{Process, binary};
 pub(crate) use relay::Fate;
-pub(crate) use scene::Scene;
+pub(crate) use scene::{Scene, use_ring};
 
 /// The `ownerReferences` of an object that `owner` controls.
 pub(crate) fn controlled_by(owner: &Value) -> Value {

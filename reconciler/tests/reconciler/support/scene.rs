@@ -169,11 +169,7 @@ impl Scene {
 
     /// Runs library code with a client for `admin`.
     pub(crate) fn with_client<T>(&self, run: impl AsyncFnOnce(kube::Client) -> T) -> T {
-        #[allow(
-            deprecated,
-            reason = "ring has no post-quantum key exchange, but builds in seconds and without CMake"
-        )]
-        rustls::crypto::ring::default_provider().install_default().ok();
+        use_ring();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         runtime.block_on(async {
             let kubeconfig = Kubeconfig::read_from(self.cluster.plane.kubeconfig()).unwrap();
@@ -192,4 +188,13 @@ fn describe(event: &Value) -> String {
         [&event["verb"], &object["resource"], &object["name"]].map(|part| part.as_str().unwrap_or("-"));
     let part = object["subresource"].as_str().map(|part| format!("/{part}")).unwrap_or_default();
     format!("{verb} {resource}{part} {name} {}", event["responseStatus"]["code"])
+}
+
+/// Chooses the TLS provider of this process.
+pub(crate) fn use_ring() {
+    #[allow(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but builds in seconds and without CMake"
+    )]
+    rustls::crypto::ring::default_provider().install_default().ok();
 }

@@ -1,0 +1,6 @@
+//! NodeSets: following their Deployments, and starting one.
+
+mod acting;
+mod observing;
+mod rack;
+mod webhook;
