@@ -3,6 +3,9 @@
 use crate::source::Source;
 use crate::{MAX_BYTES, MAX_DEPTH, MAX_DOCUMENTS, MAX_ENTRIES, MAX_VALUES, Position};
 
+/// A parser may notice stray text this many lines after it.
+const NEARBY_LINES: usize = 4;
+
 /// A stream that cannot be read. It displays the cause alone; the caller adds file and position.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{cause}")]
@@ -77,12 +80,10 @@ impl Fault {
         }
         let position = source.position(self.offset);
         if let Cause::Yaml(message) | Cause::Json(message) = &mut self.cause {
-            let mut nearby = source.text().lines().take(position.line).skip(position.line.saturating_sub(2));
-            message.extend(
-                nearby
-                    .find_map(stray_text)
-                    .map(|stray| format!(" (there is {stray} on this line or the one above)")),
-            );
+            let lines = (1..=position.line).zip(source.text().lines());
+            let mut nearby = lines.filter(|(number, _)| number + NEARBY_LINES > position.line);
+            let stray = nearby.find_map(|(number, line)| Some((number, stray_text(line)?)));
+            message.extend(stray.map(|(number, stray)| format!(" (line {number} has {stray})")));
         }
         Error::new(position, self.cause)
     }
@@ -97,6 +98,7 @@ fn stray_text(line: &str) -> Option<&'static str> {
         }
         line if line.starts_with("//") => Some("a // comment"),
         line if line.contains('\u{A0}') => Some("a no-break space"),
+        line if line.contains('\0') => Some("a zero byte, as UTF-16 without a byte-order mark has"),
         _ => None,
     }
 }

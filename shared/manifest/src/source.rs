@@ -11,6 +11,8 @@ pub struct Position {
     pub column: usize,
 }
 
+pub(crate) const BOM: char = '\u{FEFF}';
+
 /// Bytes between remembered positions. Lines would not do: a JSON file may be a single one.
 const STRIDE: usize = 1024;
 const START: Position = Position { line: 1, column: 1 };
@@ -29,7 +31,7 @@ impl Source {
             _ => String::from_utf8(bytes)
                 .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned()),
         };
-        if text.starts_with('\u{FEFF}') {
+        if text.starts_with(BOM) {
             text.remove(0);
         }
         Self { text, checkpoints: OnceLock::new() }

@@ -64,6 +64,8 @@ fn stray_text_is_named() {
     for (text, start, stray) in [
         ("```yaml\na: 1\n```", "1:1: invalid YAML", "a Markdown fence"),
         ("a:\u{A0}1\nb: 2", "2:2: invalid YAML", "a no-break space"),
+        ("// why\n{\n  \"a\": 1\n}", "3:6: invalid YAML", "line 1 has a // comment"),
+        ("a\0:\0 \0b\0", "1:2: invalid YAML", "UTF-16"),
         ("a: 1\n<<<<<<< HEAD\nb: 2\n=======\n", "", "a merge conflict's marker"),
         ("{\n  // why\n  \"a\": 1,\n  \"b\": {\n \"c\": 1}}}", "2:3: invalid JSON", "a // comment"),
     ] {

@@ -76,3 +76,10 @@ fn a_lone_dash_in_brackets_and_a_tight_comment_are_read_in_every_document() {
     );
     assert_eq!(place(text, "e"), (7, 1));
 }
+
+#[test]
+fn files_joined_with_their_byte_order_marks_are_read() {
+    let text = "\u{FEFF}a: 1\r\n---\r\n\u{FEFF}b: 1\r\nc: 2\r\n";
+    assert_eq!(documents(text), [r#"{"a":1}"#, r#"{"b":1,"c":2}"#]);
+    assert_eq!(place(text, "c"), (4, 1));
+}
