@@ -111,9 +111,13 @@ impl<'f> Replica<'f, 'f> {
         self.cliques().any(|clique| clique.has(version))
     }
 
-    /// Whether an update may leave it for the next.
     pub(super) fn is_updated(&'f self) -> bool {
         self.cliques().all(Clique::is_current) && self.is_available()
+    }
+
+    /// Whether an update may leave it for the next. Grove does not wait for the last replacement to be Ready.
+    pub(super) fn is_finished(&'f self) -> bool {
+        self.is_updated() && self.pools().iter().all(Pool::is_steady)
     }
 }
 

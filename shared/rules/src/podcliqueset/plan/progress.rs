@@ -59,7 +59,7 @@ pub(super) fn advance(
     }
     if let Some(update) = memory.update.as_mut().filter(|update| update.ended_at.is_none()) {
         let goes_on =
-            |turn: &Turn| fleet.replica(turn.replica_index).is_some_and(|replica| !replica.is_updated());
+            |turn: &Turn| fleet.replica(turn.replica_index).is_some_and(|replica| !replica.is_finished());
         update.turn = reported_turn.filter(goes_on).or(update.turn.filter(goes_on)).or(next);
         update.ended_at = update.turn.is_none().then_some(now);
     }

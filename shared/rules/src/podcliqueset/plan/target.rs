@@ -6,11 +6,12 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use lockstep_diff::{ChangeKind, Kind, Node, Read, Shape, Step, canonical_json, diff, normalize};
+use lockstep_diff::{ChangeKind, Kind, Node, Read, Shape, Step, canonical_json, diff, join, normalize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::fleet::{Clique, Fleet};
+use crate::pair::Pair;
 use crate::plan::Object;
 use crate::podcliqueset::shape::{HASHED, POD_SPEC};
 use crate::podcliqueset::view::{Part, Set, Strategy};
@@ -114,9 +115,22 @@ fn reached(fleet: &Fleet<'_, '_>, generation: &str) -> Read<Hashes> {
 }
 
 impl<'a> Clique<'_, 'a> {
-    /// Whether its pod spec is the template's, but for what Grove injects. `None` where it has none.
-    pub(super) fn matches_template(&self) -> Read<Option<bool>> {
-        let Some(live) = self.live.as_ref().map(|live| live.node.at("spec.podSpec")) else { return Ok(None) };
+    /// Whether it has the template's pod spec, labels and annotations, but for what Grove injects. `None`
+    /// where it has no pod spec. The priority class, and a label that the template has lost, do not show.
+    fn matches_template(&self) -> Read<Option<bool>> {
+        let Some(object) = self.live.as_ref().map(|live| &live.node) else { return Ok(None) };
+        let (live, mut has_metadata) = (object.at("spec.podSpec"), true);
+        for map in ["labels", "annotations"] {
+            let entries = Pair { old: object.get("metadata").get(map), new: self.part.node.get(map) }
+                .read(Node::entries)?;
+            for (present, wanted) in join(entries.old, entries.new, |(key, _)| key) {
+                let is_groves =
+                    |key: &str| key.starts_with("grove.io/") || key.starts_with("app.kubernetes.io/");
+                let present = present.and_then(|(_, value)| value.as_str());
+                has_metadata &=
+                    wanted.is_none_or(|(key, value)| is_groves(&key) || value.as_str() == present);
+            }
+        }
         let is_injected = |node: &Node<'_>| {
             let is_claim =
                 |step: &Step| matches!(step, Step::Key(key) if key == "resourceClaims" || key == "claims");
@@ -126,7 +140,7 @@ impl<'a> Clique<'_, 'a> {
         let changes = diff(&self.part.pod_spec(), &live, POD_SPEC);
         let harmless =
             |change: &_| is_go_zero(change) || (change.kind == ChangeKind::Added && is_injected(&change.new));
-        Ok(live.is_object()?.then(|| changes.iter().all(harmless)))
+        Ok(live.is_object()?.then(|| has_metadata && changes.iter().all(harmless)))
     }
 
     /// The hash that Grove's PodClique controller works towards in this generation, where it has said so.
@@ -136,7 +150,7 @@ impl<'a> Clique<'_, 'a> {
         Ok(progress.get("podTemplateHash").string()?.filter(|_| is_for_it))
     }
 
-    pub(super) fn progress(&self) -> Option<Node<'a>> {
+    fn progress(&self) -> Option<Node<'a>> {
         Some(self.live.as_ref()?.node.at("status.updateProgress")).filter(Node::exists)
     }
 }
@@ -150,13 +164,15 @@ pub(super) fn is_synced(fleet: &Fleet<'_, '_>) -> Read<bool> {
     let mut labels = HashMap::new();
     for clique in fleet.cliques().filter(|clique| clique.live.is_some()) {
         let agrees = *labels.entry(&clique.part.name).or_insert(&clique.hash) == &clique.hash;
-        let is_synced = match fleet.is_owned() {
-            true => clique.version == Version::Current,
-            // Grove withholds observedGeneration while a gang is incomplete, which a roll may have to mend.
-            false if is_behind && clique.matches_template()? != Some(true) => false,
-            false => {
-                clique.progress().is_none() || clique.announced_hash(fleet.hash.as_deref())? == clique.hash
-            }
+        let is_synced = if fleet.is_owned() {
+            clique.version == Version::Current
+        } else {
+            let announced = clique.announced_hash(fleet.hash.as_deref())?;
+            // Grove withholds observedGeneration while a gang is incomplete, which a roll may have to mend,
+            // and may never renew a progress from before a change of strategy. Then the spec itself tells.
+            let is_doubtful = is_behind || (announced.is_none() && clique.progress().is_some());
+            (announced.is_none() || announced == clique.hash)
+                && (!is_doubtful || clique.matches_template()? == Some(true))
         };
         if !agrees || !is_synced {
             return Ok(false);

@@ -139,6 +139,15 @@ fn members_keep_their_label_so_their_spec_or_a_recreated_sibling_tells() {
     let plan = observe(&world);
     assert_eq!((reason(&plan, UP_TO_DATE), plan.actions.len()), ("TargetUnknown", 0));
 
+    let mut by_label = world.clone();
+    let mut leader = world.objects[SET]["spec"]["template"]["cliques"][1].clone();
+    leader["labels"] = json!({"app.kubernetes.io/name": "overridden"});
+    by_label.edit("/template/cliques/1", leader.clone());
+    assert_eq!(reason(&observe(&by_label), UP_TO_DATE), "TargetUnknown");
+    leader["annotations"] = json!({"restartedAt": "noon"});
+    by_label.edit("/template/cliques/1", leader);
+    assert_eq!(reason(&observe(&by_label), UP_TO_DATE), "RollingOut");
+
     let mut by_spec = world.clone();
     by_spec.set_image(1, "v2");
     let plan = observe(&by_spec);

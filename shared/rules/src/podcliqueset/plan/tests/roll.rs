@@ -83,17 +83,21 @@ fn a_request_in_the_same_edit_as_the_template_waits_for_grove() {
         world.objects["chat-0-decode-1-worker"]["metadata"]["labels"]["grove.io/pod-template-hash"].clone();
     let generation = world.objects[SET]["status"]["currentGenerationHash"].clone();
     let announces = |generation, hash| json!({"status": {"updateProgress": {"podCliqueSetGenerationHash": generation, "podTemplateHash": hash}}});
+    let mut unpatched = announces(json!("before"), hash.clone());
+    unpatched["spec"] = json!({"podSpec": {"containers": [{"name": "main", "image": "v1"}]}});
     for lagging in [
         json!({"metadata": {"labels": {"grove.io/pod-template-hash": "before"}}}),
-        announces(json!("before"), hash.clone()),
+        unpatched,
         announces(generation.clone(), json!("next")),
     ] {
         let mut world = world.clone();
         world.patch("chat-0-decode-1-worker", lagging);
         assert_rests(&mut world, "WaitingForOperator");
     }
-    world.patch("chat-0-decode-1-worker", announces(generation, hash));
-    assert_eq!(deleted(&world.plan(Mode::Acting)), world.pod_names("chat-0-decode-0"));
+    for generation in [generation, json!("before a change of strategy")] {
+        world.patch("chat-0-decode-1-worker", announces(generation, hash.clone()));
+        assert_eq!(deleted(&world.plan(Mode::Acting)), world.pod_names("chat-0-decode-0"));
+    }
 }
 
 #[test]

@@ -102,7 +102,10 @@ proptest! {
         story.play(&mut world, Mode::Owning, |world| {
             let available = story.available(world);
             assert!(available.iter().all(|(router, decode)| router + 1 >= story.router.0 && decode + 1 >= story.decode.0));
-            assert!(available.iter().filter(|(router, decode)| *router < story.router.1 || *decode < story.decode.1).count() <= 1);
+            let is_whole = |counts: &&(usize, usize)| **counts == (story.router.0, story.decode.0);
+            assert!(available.iter().filter(is_whole).count() + 1 >= story.replicas, "{available:?}");
+            let progress = &world.objects[SET]["status"]["updateProgress"];
+            assert!(progress["updateEndedAt"].is_null() || world.pending().is_empty(), "it ended early");
             let has = |set: usize, wanted: bool| {
                 let edited = ["router", "leader", "worker"].iter().zip(story.edited).filter(|(_, edited)| *edited);
                 let pods = world.pods(&format!("chat-{set}"));
