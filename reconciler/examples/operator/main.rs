@@ -8,6 +8,7 @@
 
 // One a line.
 mod nodepool;
+mod podcliqueset;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -36,6 +37,7 @@ async fn main() -> Result<()> {
     let client = Client::try_default().await?;
     let parts: Vec<BoxFuture<'_, Result<()>>> = vec![
         // One a line.
+        Box::pin(podcliqueset::run(&client, &namespace)),
         Box::pin(control(
             &client,
             &namespace,

@@ -1,21 +1,19 @@
 //! The kinds that have a planner. Each is a table of what the planner must be shown.
 
-// One a line.
 mod dgd;
 mod nodepool;
 mod nodeset;
+mod podcliqueset;
 
 use lockstep_rules::plan::Planner;
 
 pub use dgd::DGD;
 pub use nodepool::NODEPOOL;
 pub use nodeset::NODESET;
+pub use podcliqueset::PODCLIQUESET;
 
 /// Every kind.
-pub const ALL: &[&Kind] = &[
-    // One a line.
-    DGD, NODESET, NODEPOOL,
-];
+pub const ALL: &[&Kind] = &[DGD, PODCLIQUESET, NODESET, NODEPOOL];
 
 /// A kind of object, with the objects around it that its planner reads.
 #[derive(Debug)]

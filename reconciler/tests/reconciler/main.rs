@@ -11,6 +11,7 @@ mod nodepool;
 mod nodeset;
 mod operation;
 mod parity;
+mod podcliqueset;
 mod records;
 mod scale;
 mod support;

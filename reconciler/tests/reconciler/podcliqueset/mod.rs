@@ -1,0 +1,6 @@
+//! PodCliqueSets: watching Grove, rolling beside it, and standing in for it.
+
+mod example;
+mod grove;
+mod observe;
+mod roll;
