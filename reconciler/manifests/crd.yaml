@@ -105,8 +105,9 @@ spec:
                       revert:
                         description: How its revert is known, by the rules from an origin or else by the value at a path.
                         type: object
-                        required: [path, digest]
+                        required: [path, digest, spec]
                         properties:
+                          spec: {type: string}
                           origin: {type: string}
                           path: {type: string}
                           digest: {type: string}

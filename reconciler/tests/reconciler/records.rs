@@ -1,6 +1,6 @@
 //! How updates show in the record. The finer cases are tested beside the record's pure logic.
 
-use lockstep_testkit::eventually;
+use lockstep_testkit::{eventually, root};
 use serde_json::{Value, json};
 
 use crate::graphs::{DGD, RECORD, SECRET, decode, graph, toggle};
@@ -231,4 +231,14 @@ fn a_record_that_is_deleted_or_loses_its_status_is_repaired_and_a_corrupt_one_is
         scene.patch("UpdateRecord", RECORD, &json!({"spec": {"lastUpdate": {"outcome": "Splendid"}}}));
     eventually("the complaint", || process.daemon.log().contains("cannot read UpdateRecord dgd-llama"));
     assert_eq!(scene.get("UpdateRecord", RECORD).unwrap(), corrupt);
+}
+
+#[test]
+fn the_crd_keeps_every_field_of_the_stored_format() {
+    let golden = std::fs::read_to_string(root().join("shared/rules/src/record/v1alpha1.json")).unwrap();
+    let mut record: Value = serde_json::from_str(&golden).unwrap();
+    (record["apiVersion"], record["kind"]) = ("lockstep.dev/v1alpha1".into(), "UpdateRecord".into());
+    record["metadata"] = json!({"name": RECORD});
+    let stored = Scene::new("records-format").create(&record);
+    assert_eq!((&stored["spec"], &stored["status"]), (&record["spec"], &record["status"]));
 }

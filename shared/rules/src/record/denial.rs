@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use lockstep_diff::Path;
+use lockstep_diff::{Path, Step};
 use serde::{Deserialize, Serialize};
 
 use super::snapshot::Snapshot;
@@ -39,6 +39,8 @@ pub(super) struct Revert {
     /// With no origin, the value here must return to the one with `digest`.
     pub path: Path,
     pub digest: String,
+    /// The digest of the whole spec before the denied update.
+    pub spec: String,
 }
 
 /// Why a denial is no longer open.
@@ -53,8 +55,42 @@ pub(super) enum Closing {
 /// The present, as far as open denials care.
 pub(super) struct Present<'a> {
     pub snapshot: &'a Snapshot,
+    pub generation: i64,
     pub approvals: &'a HashSet<String>,
     pub settings: &'a PolicySettings,
+}
+
+/// A denial that has just been closed.
+pub(super) struct Closed {
+    pub denial: Denial,
+    pub how: Closing,
+    /// After a revert, what the way from its origin to the present is still denied for, about the same thing.
+    pub remaining: Vec<Denial>,
+    /// Whether this update takes back the whole of the one before it.
+    inverse: bool,
+}
+
+impl Closed {
+    pub(super) fn new(
+        denial: Denial,
+        how: Closing,
+        since_origin: Vec<Denial>,
+        present: &Present<'_>,
+    ) -> Self {
+        let remaining =
+            since_origin.into_iter().filter(|other| how == Closing::Reverted && denial.concerns(other));
+        let remaining = remaining.map(|other| Denial { revert: denial.revert.clone(), ..other }).collect();
+        let inverse = present.generation - denial.generation == 1
+            && present.snapshot.spec_digest() == denial.revert.spec;
+        Self { denial, how, remaining, inverse }
+    }
+
+    /// Whether `other`, which the closing update is denied for, is only the revert itself.
+    pub(super) fn excuses(&self, other: &Denial) -> bool {
+        let in_the_spec = matches!(other.path.steps().first(), Some(Step::Key(key)) if key == "spec");
+        let undone = self.denial.concerns(other) && !self.remaining.iter().any(|left| left.is_like(other));
+        self.how == Closing::Reverted && (undone || (self.inverse && in_the_spec))
+    }
 }
 
 impl Denial {
@@ -89,7 +125,7 @@ impl Denial {
     }
 
     /// Whether both are about one thing. Undoing "service added" is "service removed", by another rule.
-    pub(super) fn concerns(&self, other: &Self) -> bool {
+    fn concerns(&self, other: &Self) -> bool {
         let (mine, theirs) = (self.path.steps(), other.path.steps());
         let nested = !mine.is_empty() && !theirs.is_empty() && mine.iter().zip(theirs).all(|(a, b)| a == b);
         match self.rule == UNREADABLE || other.rule == UNREADABLE || self.subject.is_empty() {

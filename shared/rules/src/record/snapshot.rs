@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use lockstep_diff::{Document, Node, Path, Shape, Step, canonical_json, normalize};
+use lockstep_diff::{Document, Node, Path, Shape, canonical_json, normalize};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -108,10 +108,14 @@ impl Snapshot {
         short_digest(&[&canonical_json(&value.unwrap_or_default())])
     }
 
+    pub(super) fn spec_digest(&self) -> String {
+        self.digest_at(&Path::default().key("spec"))
+    }
+
     /// `path` where the step to `next` changed what is there, and otherwise the whole spec.
     pub(super) fn changed_place(&self, next: &Self, path: &Path) -> Path {
         let changed = !path.steps().is_empty() && self.digest_at(path) != next.digest_at(path);
-        if changed { path.clone() } else { [Step::Key("spec".into())].into_iter().collect() }
+        if changed { path.clone() } else { Path::default().key("spec") }
     }
 }
 

@@ -158,6 +158,20 @@ fn a_revert_hides_no_other_denial_of_the_same_edit() {
 }
 
 #[test]
+fn taking_back_the_whole_of_a_denied_update_is_no_denial_but_taking_back_later_ones_too_is() {
+    let both = |count, least: Option<u8>| {
+        let mut patch = nodes("Decode", count);
+        patch["spec"]["services"]["Prefill"] = json!({"minAvailable": least});
+        patch
+    };
+    let mut story = Story::new();
+    story.edit(both(Some(2), Some(2))).stands(TOPOLOGY);
+    story.edit(both(None, None)).stands("True Reverted");
+    story.edit(both(Some(2), None)).edit(both(Some(2), Some(2)));
+    story.edit(both(None, None)).stands("False Denied dgd/min-available");
+}
+
+#[test]
 fn a_revert_that_overshoots_is_judged_from_where_it_began() {
     let mut story = Story::new();
     story.edit(nodes("Decode", Some(2))).approve(0).edit(nodes("Decode", None)).stands(TOPOLOGY);

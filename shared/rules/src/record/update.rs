@@ -6,7 +6,7 @@ use lockstep_diff::{Document, Node};
 use serde_json::Value;
 
 use super::Record;
-use super::denial::{Closing, Denial, Present, Revert};
+use super::denial::{Closed, Denial, Present, Revert};
 use super::outcome::{Outcome, Update};
 use super::snapshot::{MOST_BYTES, Secrets, Snapshot, fingerprint};
 use crate::plan::{Planner, Time};
@@ -76,13 +76,6 @@ impl Judge<'_> {
     }
 }
 
-/// A denial that has just been closed, and what the way from its origin to the present is denied for.
-struct Closed {
-    denial: Denial,
-    how: Closing,
-    remaining: Vec<Denial>,
-}
-
 impl Record {
     /// The other objects that rules would read for the step to this version. Pass them as [`Sighting::related`].
     pub fn lookups(&self, planner: &Planner, object: &Node<'_>) -> Vec<Lookup> {
@@ -148,12 +141,7 @@ impl Record {
         let mut verdict =
             judge.since(if converted { &judge.snapshot } else { baseline }, Knowing::StatusAndRelated);
 
-        let undoes = |denial: &Denial| {
-            let mut reverted = closed.iter().filter(|closed| closed.how == Closing::Reverted);
-            reverted.any(|closed| {
-                closed.denial.concerns(denial) && !closed.remaining.iter().any(|other| other.is_like(denial))
-            })
-        };
+        let undoes = |denial: &Denial| closed.iter().any(|closed| closed.excuses(denial));
         let (reverts, mut denied): (Vec<_>, Vec<_>) = judge.denials(&verdict).into_iter().partition(undoes);
         let mut doubtful = Vec::new();
         if skipped {
@@ -208,7 +196,12 @@ impl Record {
             .map(|origin| (origin.digest.clone(), judge.since(origin, Knowing::NothingElse)))
             .collect();
         let approvals = approval::listed(&judge.sighting.object).unwrap_or_default();
-        let present = Present { snapshot: &judge.snapshot, approvals: &approvals, settings: judge.settings };
+        let present = Present {
+            snapshot: &judge.snapshot,
+            generation: judge.generation,
+            approvals: &approvals,
+            settings: judge.settings,
+        };
 
         let mut closed = Vec::new();
         for mut denial in std::mem::take(&mut self.spec.denials) {
@@ -217,12 +210,8 @@ impl Record {
                 self.spec.denials.push(denial);
                 continue;
             };
-            let remaining =
-                verdict.filter(|_| how == Closing::Reverted).map(|verdict| judge.denials(verdict));
-            let remaining = remaining.into_iter().flatten().filter(|other| denial.concerns(other));
-            let remaining =
-                remaining.map(|other| Denial { revert: denial.revert.clone(), ..other }).collect();
-            closed.push(Closed { denial, how, remaining });
+            let since_origin = verdict.map(|verdict| judge.denials(verdict)).unwrap_or_default();
+            closed.push(Closed::new(denial, how, since_origin, &present));
         }
         closed
     }
@@ -238,7 +227,8 @@ impl Record {
             let origin =
                 regardless.iter().any(|other| other.is_like(denial)).then(|| baseline.digest.clone());
             let path = baseline.changed_place(&judge.snapshot, &denial.path);
-            denial.revert = Revert { origin, digest: baseline.digest_at(&path), path };
+            denial.revert =
+                Revert { origin, spec: baseline.spec_digest(), digest: baseline.digest_at(&path), path };
         }
     }
 
