@@ -67,7 +67,6 @@ impl Reconciler {
                 term = elector.acquire() => term,
                 () = &mut shutdown => break,
             };
-            self.metrics.leader.set(1);
             let (stop, stopping) = channel(false);
             let loops = kinds::ALL.iter().map(|&kind| {
                 let acts = options.act.iter().any(|listed| listed.name() == kind.name());
@@ -76,12 +75,15 @@ impl Reconciler {
                 Loop { reconciler: self.clone(), kind, granted, namespace, term, stopping }.run()
             });
             let overdue = async {
+                // Polled after the loops, which have by then said what they have yet to list.
+                self.metrics.leader.set(1);
                 (&mut shutdown).await;
                 stop.send_replace(true);
                 tokio::time::sleep(GRACE).await;
             };
             // Whichever ends first drops the others, and with them every watch and every pass.
             tokio::select! {
+                biased;
                 () = elector.keep(&term) => tracing::warn!("lost the Lease, and stopped all work"),
                 _ = join_all(loops) => {}
                 () = overdue => tracing::warn!("gave up on the passes under way"),

@@ -37,14 +37,18 @@ struct Watch<'a> {
 }
 
 impl Loop {
-    /// Returns once the cluster serves the kind.
-    pub(super) async fn discover(&self) -> ApiResource {
+    fn unlisted(&self, kind: &str) -> Slot {
+        self.reconciler.problems.slot(format!("{kind} objects have not been listed yet"))
+    }
+
+    /// Returns once the cluster serves the kind, with the slot for its watch, so that readiness has no gap.
+    pub(super) async fn discover(&self) -> (ApiResource, Slot) {
         let kind = self.kind.resource().kind;
         let problem = self.reconciler.problems.slot(format!("{kind} has not been looked for yet"));
         let mut told = false;
         loop {
             match self.reconciler.executor.cluster.find(self.kind.resource()).await {
-                Ok(Some(resource)) => return resource,
+                Ok(Some(resource)) => return (resource, self.unlisted(kind)),
                 Ok(None) => {
                     problem.clear();
                     if !std::mem::replace(&mut told, true) {
@@ -58,13 +62,10 @@ impl Loop {
     }
 
     /// Returns once the cluster no longer serves the kind in this version.
-    pub(super) async fn watch(&self, resource: &ApiResource, cache: &Mutex<Cache>) {
+    pub(super) async fn watch(&self, resource: &ApiResource, problem: Slot, cache: &Mutex<Cache>) {
         tracing::info!("watching {} in {}", resource.plural, resource.api_version);
-        let new = |source, kind: &str| {
-            let problem = self.reconciler.problems.slot(format!("{kind} objects have not been listed yet"));
-            Watch { control: self, cache, source, problem }
-        };
-        let parents = new(Source::Parents, &resource.kind);
+        let new = |source, kind| Watch { control: self, cache, source, problem: self.unlisted(kind) };
+        let parents = Watch { control: self, cache, source: Source::Parents, problem };
         let parents = parents.follow(resource, "", |cache, raw: &Raw, live| {
             cache.put_parent(raw.whole(resource, self.kind.status), live);
         });

@@ -29,16 +29,17 @@ impl Loop {
     pub(super) async fn run(self) {
         let mut stopping = self.stopping.clone();
         loop {
-            let resource = tokio::select! {
-                resource = self.discover() => resource,
+            let (resource, problem) = tokio::select! {
+                found = self.discover() => found,
                 _ = stopping.wait_for(|stopping| *stopping) => return,
             };
             let (queue, woken) = unbounded();
             let cache = Arc::new(Mutex::new(Cache::new(self.kind, queue)));
             // A task of its own, so that a long list delays no renewal of the Lease.
             let (control, filled) = (self.clone(), cache.clone());
-            let watches =
-                AbortOnDropHandle::new(tokio::spawn(async move { control.watch(&resource, &filled).await }));
+            let watches = AbortOnDropHandle::new(tokio::spawn(async move {
+                control.watch(&resource, problem, &filled).await
+            }));
             tokio::select! {
                 _ = watches => {}
                 () = self.work(&cache, woken) => return,

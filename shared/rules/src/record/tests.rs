@@ -165,6 +165,7 @@ fn taking_back_the_whole_of_a_denied_update_is_no_denial_but_taking_back_later_o
         patch
     };
     let mut story = Story::new();
+    story.edit(service("Prefill", json!({"replicas": 3})));
     story.edit(both(Some(2), Some(2))).stands(TOPOLOGY);
     story.edit(both(None, None)).stands("True Reverted");
     story.edit(both(Some(2), None)).edit(both(Some(2), Some(2)));
