@@ -1,6 +1,6 @@
 //! What `kubectl apply` and the API server's decoding make of a manifest.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use lockstep_diff::{Field, Quantity, Shape, join};
 use serde_json::{Map, Value};
@@ -142,16 +142,14 @@ impl Merge {
     ) -> Value {
         let last = last.as_array().map(Vec::as_slice).unwrap_or_default();
         let (applied, wanted) = (keyed(last, shape), keyed(new, shape));
-        let repeats = |items: &[(String, usize)]| keys(items).len() < items.len();
-        if last != new && (repeats(&applied) || repeats(&wanted)) {
+        let (applied, wanted_keys) = (positions(&applied), positions(&wanted));
+        if last != new && (applied.len() < last.len() || wanted_keys.len() < new.len()) {
             self.ambiguous.push(name.to_owned());
         }
 
-        let applied: HashMap<&str, usize> = applied.iter().map(|(key, at)| (key.as_str(), *at)).collect();
-        let wanted_keys = keys(&wanted);
         let is_ours = |item: &Value| {
             let key = key_of(item, shape);
-            applied.contains_key(key.as_str()) || wanted_keys.contains(key.as_str())
+            applied.contains_key(key.as_str()) || wanted_keys.contains_key(key.as_str())
         };
         let (ours, theirs): (Vec<_>, Vec<_>) = std::mem::take(stored).into_iter().partition(is_ours);
         *stored = ours;
@@ -180,6 +178,6 @@ fn keyed(items: &[Value], list: Shape) -> Vec<(String, usize)> {
     items.iter().enumerate().map(|(at, item)| (key_of(item, list), at)).collect()
 }
 
-fn keys(items: &[(String, usize)]) -> HashSet<&str> {
-    items.iter().map(|(key, _)| key.as_str()).collect()
+fn positions(items: &[(String, usize)]) -> HashMap<&str, usize> {
+    items.iter().map(|(key, at)| (key.as_str(), *at)).collect()
 }

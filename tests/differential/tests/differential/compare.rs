@@ -64,7 +64,8 @@ impl Said {
 }
 
 impl Tally {
-    pub(crate) fn add(&mut self, outcome: &Outcome) {
+    /// `planned` is the pair's entry in the report of `plan --live`, and null if that found it unchanged.
+    pub(crate) fn add(&mut self, outcome: &Outcome, planned: Option<&Value>) {
         let Outcome { pair, before, after, .. } = outcome;
         if after.as_ref().is_err_and(|refusal| !outcome.is_valid || refusal.contains("already allocated")) {
             self.set_aside += 1;
@@ -88,7 +89,7 @@ impl Tally {
         let mut views = vec![("a dump", view(before, &pair.new, Source::Manifests))];
         views.extend(outcome.is_ordinary.then(|| (MANIFESTS, view(&pair.old, &pair.new, Source::Manifests))));
         views.extend(after.iter().map(|after| ("admission", view(before, after, Source::Admission))));
-
+        views.extend(planned.map(|entry| ("plan --live", entry.clone())));
         for (view, verdict) in views {
             let said = Said::read(&verdict);
             let fault = match (after.is_ok(), said.refusal) {

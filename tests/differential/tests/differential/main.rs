@@ -10,12 +10,13 @@
 mod advice;
 mod compare;
 mod generate;
-
+mod live;
 mod oracle;
 
 use std::io::Write;
 
 use compare::Tally;
+use serde_json::Value;
 
 /// `LOCKSTEP_SEED` gives other pairs.
 const SEED: u64 = 1;
@@ -29,10 +30,13 @@ fn predictions_agree_with_the_api_server() {
     assert!(version.starts_with("\"v1.34."), "the rules describe Kubernetes 1.34, not {version}");
 
     let outcomes = oracle::run(&plane, generate::pairs(seed));
-
+    let planned = live::plan(&outcomes, plane.folder());
     let mut tally = Tally::default();
     for outcome in &outcomes {
-        tally.add(outcome);
+        tally.add(
+            outcome,
+            planned.as_ref().map(|entries| entries.get(&outcome.pair.name).unwrap_or(&Value::Null)),
+        );
     }
     // Past the harness's capture, so that a passing run shows its figures too.
     write!(std::io::stderr(), "\nseed {seed}, kube-apiserver {version}\n{tally}").unwrap();
