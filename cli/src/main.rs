@@ -9,6 +9,7 @@ mod output;
 mod plan;
 mod review;
 mod rules;
+mod serve;
 mod test;
 
 use std::process::ExitCode;
@@ -29,6 +30,8 @@ enum Command {
     Rules(rules::Args),
     /// Run old/new cases against their expected verdicts
     Test(test::Args),
+    /// Serve the wasm modules as an admission webhook
+    Serve(serve::Args),
     /// Print the completion script for a shell
     Completions(completions::Args),
 }
@@ -52,6 +55,7 @@ fn main() -> ExitCode {
         Command::Eval(args) => eval::run(&args),
         Command::Rules(args) => rules::run(&args),
         Command::Test(args) => test::run(&args),
+        Command::Serve(args) => serve::run(&args),
         Command::Completions(args) => completions::run(&args),
     };
     match outcome {

@@ -13,6 +13,7 @@ use anyhow::{Context, bail};
 use lockstep_rules::{Request, Verdict};
 
 pub(crate) use self::module::{Module, Response};
+pub(crate) use self::runtime::Sandbox;
 pub(crate) use self::settings::EngineSettings;
 
 /// The flags that choose the rules and tune them.

@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail};
 use lockstep_rules::{Request, Verdict};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use wapc::WapcHost;
 use wasmtime_provider::{WasmtimeEngineProviderBuilder, WasmtimeEngineProviderPre};
 
 use super::metadata::Metadata;
-use super::runtime;
+use super::runtime::{self, Sandbox};
 
 pub(crate) struct Module {
     path: PathBuf,
@@ -20,16 +21,19 @@ pub(crate) struct Module {
     bytes: Vec<u8>,
     metadata: Metadata,
     compiled: OnceLock<Result<WasmtimeEngineProviderPre, String>>,
+    /// Only in a [`Sandbox`].
+    timeout: Option<Duration>,
 }
 
 /// What `validate` answers.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub(crate) struct Response {
     pub accepted: bool,
     pub message: Option<String>,
     pub code: Option<u16>,
     pub warnings: Option<Vec<String>>,
     pub audit_annotations: Option<BTreeMap<String, String>>,
+    pub mutated_object: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -44,7 +48,17 @@ impl Module {
         let metadata = Metadata::read(&bytes).with_context(|| path.display().to_string())?;
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let name = metadata.policy().unwrap_or(&stem).to_owned();
-        Ok(Self { path: path.to_owned(), name, bytes, metadata, compiled: OnceLock::new() })
+        Ok(Self { path: path.to_owned(), name, bytes, metadata, compiled: OnceLock::new(), timeout: None })
+    }
+
+    /// The same module, compiled for a sandbox. A call has a minute, unless it is given less.
+    pub(crate) fn confined(self, sandbox: &Sandbox) -> anyhow::Result<Self> {
+        let builder = WasmtimeEngineProviderBuilder::new().engine(sandbox.engine.clone());
+        let compiled = builder.enable_resource_limits(sandbox.limits).module_bytes(&self.bytes).build_pre();
+        let compiled =
+            compiled.map_err(|cause| anyhow!("{}: cannot compile it: {cause:#}", self.path.display()))?;
+        let timeout = Some(Duration::from_secs(60));
+        Ok(Self { bytes: Vec::new(), compiled: OnceLock::from(Ok(compiled)), timeout, ..self })
     }
 
     /// Its name in a settings file: that of its policy or, for another project's module, of its file.
@@ -60,13 +74,22 @@ impl Module {
         self.metadata.policy().is_some()
     }
 
+    pub(crate) fn names_group(&self, group: &str) -> bool {
+        self.metadata.names_group(group)
+    }
+
     pub(super) fn names_group_of(&self, api_version: &str) -> bool {
-        self.metadata.names_group(api_version.split_once('/').map_or("", |(group, _)| group))
+        self.names_group(api_version.split_once('/').map_or("", |(group, _)| group))
     }
 
     /// Judges the JSON of an AdmissionRequest.
     pub(crate) fn validate(&self, request: &str, settings: &str) -> anyhow::Result<Response> {
         self.call("validate", &format!(r#"{{"settings":{settings},"request":{request}}}"#))
+    }
+
+    /// Judges the whole payload of `validate`, in a [`confined`](Self::confined) module.
+    pub(crate) fn validate_within(&self, payload: &[u8], timeout: Duration) -> anyhow::Result<Response> {
+        self.run("validate", payload, Some(timeout))
     }
 
     pub(crate) fn validate_settings(&self, settings: &str) -> anyhow::Result<()> {
@@ -82,15 +105,20 @@ impl Module {
     }
 
     fn call<T: DeserializeOwned>(&self, function: &str, payload: &str) -> anyhow::Result<T> {
-        let call = || -> anyhow::Result<T> {
-            let instance = self.compiled()?.rehydrate(None)?;
-            let refuse =
-                |_, _: &str, _: &str, _: &str, _: &[u8]| Err("this host has no cluster to ask".into());
-            let answer = WapcHost::new(Box::new(instance), Some(Box::new(refuse)))?
-                .call(function, payload.as_bytes())?;
-            serde_json::from_slice(&answer).context("its answer cannot be read")
-        };
-        call().with_context(|| format!("{}: `{function}` failed", self.path.display()))
+        let answer = self.run(function, payload.as_bytes(), self.timeout);
+        answer.with_context(|| format!("{}: `{function}` failed", self.path.display()))
+    }
+
+    fn run<T: DeserializeOwned>(
+        &self,
+        function: &str,
+        payload: &[u8],
+        timeout: Option<Duration>,
+    ) -> anyhow::Result<T> {
+        let instance = self.compiled()?.rehydrate(timeout.map(runtime::deadlines))?;
+        let refuse = |_, _: &str, _: &str, _: &str, _: &[u8]| Err("this host has no cluster to ask".into());
+        let answer = WapcHost::new(Box::new(instance), Some(Box::new(refuse)))?.call(function, payload)?;
+        serde_json::from_slice(&answer).context("its answer cannot be read")
     }
 
     fn compiled(&self) -> anyhow::Result<&WasmtimeEngineProviderPre> {

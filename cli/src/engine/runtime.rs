@@ -3,15 +3,71 @@
 use std::fs::DirBuilder;
 use std::path::PathBuf;
 use std::sync::OnceLock;
+use std::time::Duration;
 
-use anyhow::anyhow;
-use wasmtime_provider::wasmtime::{Cache, CacheConfig, Config, Engine};
+use anyhow::{Context, anyhow};
+use wasmtime_provider::wasmtime::{Cache, CacheConfig, Config, Enabled, Engine, PoolingAllocationConfig};
+use wasmtime_provider::{EpochDeadlines, ResourceLimits};
 
+/// How late a deadline may be noticed.
+const TICK: Duration = Duration::from_millis(100);
+const TABLE_ELEMENTS: usize = 100_000;
+/// This much of a slot is cleared for the next instance, which is cheaper than faulting it in again.
+const RESIDENT_BYTES: usize = 4 << 20;
+
+/// The engine of commands that end by themselves.
 pub(super) fn engine() -> anyhow::Result<Engine> {
     static ENGINE: OnceLock<Result<Engine, String>> = OnceLock::new();
-    let made = ENGINE
-        .get_or_init(|| Engine::new(Config::new().cache(cache())).map_err(|error| format!("{error:#}")));
+    let made = ENGINE.get_or_init(|| Engine::new(&config()).map_err(|error| format!("{error:#}")));
     made.clone().map_err(|cause| anyhow!("cannot start the wasm engine: {cause}"))
+}
+
+/// An engine whose instances have a memory cap and a deadline.
+pub(crate) struct Sandbox {
+    pub(super) engine: Engine,
+    pub(super) limits: ResourceLimits,
+}
+
+impl Sandbox {
+    /// Makes room for `instances` at a time, of `memory` bytes each.
+    pub(crate) fn new(instances: u32, memory: usize) -> anyhow::Result<Self> {
+        let mut pool = PoolingAllocationConfig::new();
+        pool.total_core_instances(instances).total_memories(instances).total_tables(instances);
+        pool.total_gc_heaps(0).total_stacks(0).max_memory_size(memory).table_elements(TABLE_ELEMENTS);
+        pool.linear_memory_keep_resident(RESIDENT_BYTES).table_keep_resident(RESIDENT_BYTES);
+        pool.pagemap_scan(Enabled::Auto);
+
+        let mut config = config();
+        config.epoch_interruption(true);
+        // The pool reserves address space, which `ulimit -v` may refuse. It is only for speed.
+        let engine = Engine::new(config.clone().allocation_strategy(pool)).or_else(|_| Engine::new(&config));
+        let engine = engine.map_err(|error| anyhow!("cannot start the wasm engine: {error:#}"))?;
+
+        let weak = engine.weak();
+        let tick = move || {
+            while let Some(engine) = weak.upgrade() {
+                std::thread::sleep(TICK);
+                engine.increment_epoch();
+            }
+        };
+        std::thread::Builder::new().spawn(tick).context("cannot start the clock of deadlines")?;
+        let limits =
+            ResourceLimits { max_memory_size: Some(memory), max_table_elements: Some(TABLE_ELEMENTS) };
+        Ok(Self { engine, limits })
+    }
+}
+
+pub(super) fn deadlines(timeout: Duration) -> EpochDeadlines {
+    // The first tick may come at once.
+    let ticks = timeout.div_duration_f64(TICK).ceil() as u64 + 1;
+    EpochDeadlines { wapc_init: ticks, wapc_func: ticks }
+}
+
+fn config() -> Config {
+    let mut config = Config::new();
+    // The provider reports only a trap's outermost message, which would be a backtrace and not the cause.
+    config.cache(cache()).wasm_backtrace_max_frames(None);
+    config
 }
 
 /// The cache holds machine code, so it is used only where nobody else can write to it. Without one,

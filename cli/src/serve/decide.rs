@@ -1,0 +1,122 @@
+//! From a body to the AdmissionReview that answers it.
+
+use std::time::Instant;
+
+use serde_json::json;
+
+use super::Server;
+use super::metrics::Decision;
+use super::policies::Policy;
+use super::refusal::Refusal;
+use super::request::{Envelope, Request};
+use crate::engine::Response;
+use crate::review;
+
+/// The policies that a route asks.
+#[derive(Clone, Copy)]
+pub(super) enum Asked {
+    All,
+    /// A position in [`Server::policies`].
+    One(usize),
+}
+
+pub(super) fn decide(
+    server: &Server,
+    body: &[u8],
+    asked: Asked,
+    envelope: Envelope,
+) -> Result<String, Refusal> {
+    let request = Request::read(body, envelope)?;
+    let policies = server.policies.iter().enumerate().filter(|(position, policy)| match asked {
+        Asked::All => may_concern(policy, &request),
+        Asked::One(asked) => asked == *position,
+    });
+    let response = policies.map(|(_, policy)| ask(server, policy, &request)).reduce(merge);
+    let response = response.unwrap_or_else(|| Response { accepted: true, ..Response::default() });
+    let review = review::answer(&request.summary.uid, &response);
+    Ok(match envelope {
+        Envelope::Bare => review.to_string(),
+        Envelope::OpaData => json!({"result": review}).to_string(),
+    })
+}
+
+/// Lockstep's modules pass the groups that they do not name, unless settings name more, so they need not run.
+fn may_concern(policy: &Policy, request: &Request<'_>) -> bool {
+    let is_plain = policy.module.is_lockstep() && policy.settings.get() == "{}";
+    !is_plain || request.summary.group.as_deref().is_none_or(|group| policy.module.names_group(group))
+}
+
+fn ask(server: &Server, policy: &Policy, request: &Request<'_>) -> Response {
+    let start = Instant::now();
+    let (decision, mut response) = match evaluate(policy, request) {
+        Ok(response) if response.accepted => (Decision::Allowed, response),
+        Ok(response) => (Decision::Denied, response),
+        Err(cause) => (Decision::Failed, failure(policy, &cause, start)),
+    };
+    policy.metrics.count(decision, start.elapsed());
+    server.log.record(policy, &request.summary, decision, &response, start.elapsed());
+
+    if policy.monitors {
+        response = Response { accepted: true, message: None, code: None, ..response };
+    } else if let (Decision::Denied, Some(preface)) = (decision, &policy.message) {
+        response.message = joined(Some(preface.clone()), response.message);
+    }
+    response
+}
+
+fn evaluate(policy: &Policy, request: &Request<'_>) -> anyhow::Result<Response> {
+    let response = policy.module.validate_within(&request.payload(&policy.settings)?, policy.timeout)?;
+    anyhow::ensure!(
+        response.mutated_object.is_none(),
+        "it changed the object, and this server only validates"
+    );
+    Ok(response)
+}
+
+/// The denial for a module that gave no verdict. Its warning is for monitor mode.
+fn failure(policy: &Policy, cause: &anyhow::Error, start: Instant) -> Response {
+    let (id, cause) = (&policy.id, format!("{cause:#}"));
+    // The provider gives a trap's kind only as text.
+    let what = if start.elapsed() >= policy.timeout && cause.contains("interrupt") {
+        format!("timed out: it passed its deadline of {} s", policy.timeout.as_secs())
+    } else if cause.contains("wasm trap") || cause.contains("memory fault") {
+        format!("trapped, from a fault or at its memory cap: {cause}")
+    } else {
+        format!("failed: {cause}")
+    };
+    Response {
+        accepted: false,
+        code: Some(500),
+        message: Some(format!("the policy {id} {what}")),
+        warnings: Some(vec![format!(
+            "not checked: the policy {id} gave no verdict; its server's log has the cause"
+        )]),
+        ..Response::default()
+    }
+}
+
+/// The answer of two policies together.
+fn merge(mut all: Response, one: Response) -> Response {
+    if !one.accepted {
+        all.code = all.code.filter(|_| !all.accepted).or(one.code);
+        all.message = joined(all.message.filter(|_| !all.accepted), one.message);
+        all.accepted = false;
+    }
+    let known = all.warnings.clone().unwrap_or_default();
+    for warning in one.warnings.into_iter().flatten().filter(|warning| !known.contains(warning)) {
+        all.warnings.get_or_insert_default().push(warning);
+    }
+    for (key, value) in one.audit_annotations.into_iter().flatten() {
+        let listed = all.audit_annotations.get_or_insert_default().entry(key).or_default();
+        for rule in value.split(',') {
+            if !listed.split(',').any(|known| known == rule) {
+                listed.extend([if listed.is_empty() { "" } else { "," }, rule]);
+            }
+        }
+    }
+    all
+}
+
+fn joined(first: Option<String>, second: Option<String>) -> Option<String> {
+    first.into_iter().chain(second).reduce(|first, second| format!("{first}\n{second}"))
+}
