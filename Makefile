@@ -10,6 +10,9 @@ TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 BINARY_DIR := $(TARGET_DIR)/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
 POLICY_PACKAGES := $(POLICIES:%=-p lockstep-policy-%)
 XTASK := cargo run --quiet -p lockstep-xtask --
+# OPA's hosts bring the memory, and it starts at 320 KiB for the stack and the data together.
+OPA_CARGO := CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS='$(addprefix -Clink-arg=,--import-memory --export-memory -zstack-size=163840)' \
+	scripts/wasm-cargo wasm32-unknown-unknown
 
 .PHONY: help
 help: ## List the targets
@@ -22,7 +25,7 @@ demo: policies ## Build, then judge an example update through the wasm modules
 	dist/bin/lockstep plan examples/dgd/old.yaml examples/dgd/new.yaml --policies dist/policies; test $$? = 1
 
 .PHONY: build
-build: policies binaries ## Build everything into dist/
+build: policies opa binaries ## Build everything into dist/
 
 .PHONY: binaries
 binaries: ## Build the programs into dist/bin (PROFILE=dev is quicker)
@@ -35,6 +38,20 @@ policies: setup ## Build the waPC modules into dist/policies (POLICIES=dgd picks
 	scripts/wasm-cargo wasm32-wasip1 build --profile policy $(POLICY_PACKAGES)
 	$(XTASK) annotate --built $(TARGET_DIR)/wasm32-wasip1/policy --out dist/policies $(POLICIES)
 
+.PHONY: opa
+opa: setup ## Build the modules for OPA's wasm ABI into dist/opa
+	$(OPA_CARGO) build --profile policy $(POLICY_PACKAGES)
+	$(XTASK) opa --built $(TARGET_DIR)/wasm32-unknown-unknown/policy --out dist/opa $(POLICIES)
+
+.PHONY: artifacthub
+artifacthub: ## Write the Artifact Hub packages from the policies' metadata
+	$(XTASK) artifacthub
+
+.PHONY: push
+push: policies ## Publish the waPC modules as OCI artifacts under REGISTRY=host/path
+	@scripts/setup push
+	scripts/with-tools $(XTASK) push --modules dist/policies --registry '$(REGISTRY)' $(POLICIES) -- $(ORAS_FLAGS)
+
 .PHONY: setup
 setup: ## Install a Rust that builds wasm, unless there is one
 	@scripts/setup wasm
@@ -43,7 +60,7 @@ setup: ## Install a Rust that builds wasm, unless there is one
 test: test-native test-wasm ## Set up what is needed and run all tests
 
 .PHONY: test-native
-test-native: policies ## Run the workspace's tests, against the built modules and a real API server
+test-native: policies opa ## Run the workspace's tests, against the built modules and a real API server
 	@scripts/setup tests
 	scripts/with-tools cargo test --workspace --no-fail-fast
 
@@ -59,6 +76,10 @@ lint: setup ## Run rustfmt, clippy (native and wasm) and the other linters
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets -- -D warnings
 	scripts/wasm-cargo wasm32-wasip1 clippy -p lockstep-guest $(POLICY_PACKAGES) -- -D warnings
+	$(OPA_CARGO) clippy -p lockstep-guest $(POLICY_PACKAGES) -- -D warnings
+	$(XTASK) artifacthub --check
+	scripts/with-tools helm lint --strict --quiet charts/lockstep
+	scripts/with-tools npm --prefix tests/opa run --silent lint
 	scripts/with-tools shellcheck --external-sources .ci/run scripts/*
 
 .PHONY: docs

@@ -1,4 +1,4 @@
-//! Embeds metadata in the waPC modules. policy-server refuses a module that has none.
+//! Embeds metadata in the modules. policy-server refuses a module that has none.
 
 use std::fs;
 use std::path::PathBuf;
@@ -17,14 +17,20 @@ pub(crate) struct Args {
     policies: Vec<String>,
 }
 
-pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
+/// `protocol` is the field of the metadata that tells the host how to call the module.
+pub(crate) fn run(
+    args: &Args,
+    protocol: (&str, &str),
+    finish: fn(Vec<u8>) -> anyhow::Result<Vec<u8>>,
+) -> anyhow::Result<()> {
     fs::create_dir_all(&args.out)?;
     for policy in &args.policies {
         let built = args.built.join(format!("lockstep_policy_{policy}.wasm"));
-        let mut module = fs::read(&built).with_context(|| format!("cannot read {}", built.display()))?;
+        let module = fs::read(&built).with_context(|| format!("cannot read {}", built.display()))?;
+        let mut module = finish(module).with_context(|| built.display().to_string())?;
         let mut metadata = crate::metadata::of(policy)?;
         if let Some(fields) = metadata.as_object_mut() {
-            fields.insert("protocolVersion".into(), "v1".into());
+            fields.insert(protocol.0.into(), protocol.1.into());
         }
         CustomSection { name: "io.kubewarden.metadata".into(), data: serde_json::to_vec(&metadata)?.into() }
             .append_to(&mut module);

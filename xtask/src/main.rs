@@ -1,7 +1,11 @@
 //! Build steps that follow the compiler. The Makefile runs them from the workspace's root.
 
 mod annotate;
+mod artifacthub;
 mod metadata;
+mod opa;
+mod push;
+mod yaml;
 
 use clap::Parser;
 
@@ -9,10 +13,19 @@ use clap::Parser;
 enum Task {
     /// Embeds each policy's metadata in its waPC module, as `kwctl annotate` would.
     Annotate(annotate::Args),
+    /// Adds the ABI's version and the metadata to each policy's OPA module.
+    Opa(annotate::Args),
+    /// Writes the Artifact Hub packages, or checks that they are current.
+    Artifacthub(artifacthub::Args),
+    /// Publishes the waPC modules as OCI artifacts.
+    Push(push::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
-        Task::Annotate(args) => annotate::run(&args),
+        Task::Annotate(args) => annotate::run(&args, ("protocolVersion", "v1"), Ok),
+        Task::Opa(args) => annotate::run(&args, ("executionMode", "opa"), |module| opa::finish(&module)),
+        Task::Artifacthub(args) => artifacthub::run(&args),
+        Task::Push(args) => push::run(&args),
     }
 }

@@ -9,19 +9,33 @@ use serde_json::Value;
 /// The policy's `metadata.yml`, with the workspace's version, and its README as the usage text.
 pub(crate) fn of(policy: &str) -> anyhow::Result<Value> {
     let folder = Path::new("policies").join(policy);
-    let read = |name| {
-        fs::read_to_string(folder.join(name))
-            .with_context(|| format!("cannot read {}/{name}", folder.display()))
-    };
-    let file = format!("{}/metadata.yml", folder.display());
-
-    let stream = lockstep_manifest::parse(read("metadata.yml")?.as_bytes());
-    let stream = stream.map_err(|error| anyhow!("{file}:{}: {error}", error.line))?;
-    let mut metadata: Value =
-        serde_json::from_str(stream.documents().first().map_or("null", |document| document.json()))?;
+    let (file, readme) = (folder.join("metadata.yml"), folder.join("README.md"));
+    let mut metadata = read_yaml(&file)?;
     let annotations = metadata.get_mut("annotations").and_then(Value::as_object_mut);
-    let annotations = annotations.with_context(|| format!("{file} has no annotations"))?;
+    let annotations = annotations.with_context(|| format!("{} has no annotations", file.display()))?;
     annotations.insert("io.kubewarden.policy.version".into(), env!("CARGO_PKG_VERSION").into());
-    annotations.insert("io.kubewarden.policy.usage".into(), read("README.md")?.into());
+    annotations.insert("io.kubewarden.policy.usage".into(), read(&readme)?.into());
     Ok(metadata)
+}
+
+/// An annotation that every policy must have.
+pub(crate) fn annotation<'m>(metadata: &'m Value, key: &str) -> anyhow::Result<&'m str> {
+    let value = metadata.get("annotations").and_then(|annotations| annotations.get(key)?.as_str());
+    value.with_context(|| format!("metadata.yml has no annotation {key}"))
+}
+
+/// Where a policy's module is published.
+pub(crate) fn image(registry: &str, metadata: &Value) -> anyhow::Result<String> {
+    let title = annotation(metadata, "io.kubewarden.policy.title")?;
+    Ok(format!("{}/{title}:v{}", registry.trim_end_matches('/'), env!("CARGO_PKG_VERSION")))
+}
+
+pub(crate) fn read_yaml(file: &Path) -> anyhow::Result<Value> {
+    let stream = lockstep_manifest::parse(read(file)?.as_bytes());
+    let stream = stream.map_err(|error| anyhow!("{}:{}: {error}", file.display(), error.line))?;
+    Ok(serde_json::from_str(stream.documents().first().map_or("null", |document| document.json()))?)
+}
+
+pub(crate) fn read(file: &Path) -> anyhow::Result<String> {
+    fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))
 }

@@ -1,0 +1,94 @@
+//! From `input` and `data` to an entrypoint's result.
+
+use std::error::Error;
+
+use lockstep_rules::{Admission, Document, Lookup, Node, Policy, PolicySettings, Request, Verdict};
+use serde_json::{Value, json};
+
+type Fallible<T> = Result<T, Box<dyn Error>>;
+
+/// An AdmissionReview in and out. Hosts that name no entrypoint get this one.
+pub(super) const REVIEW: i32 = 0;
+/// The whole verdict, as from the waPC function `evaluate`.
+pub(super) const VERDICT: i32 = 1;
+
+/// The key of `data` under which Kubewarden and kube-mgmt put objects, by plural, namespace and name.
+const INVENTORY: &str = "kubernetes";
+
+/// `None` for an unknown entrypoint. Bad input has an answer, since some hosts take none for consent.
+pub(super) fn answer(policy: &Policy, entrypoint: i32, data: &str, input: &[u8]) -> Option<String> {
+    let input = std::str::from_utf8(input).map_err(|_| "the input is not UTF-8".into());
+    let input: Fallible<_> = input.and_then(|text| Ok(Document::parse(text)?));
+    match entrypoint {
+        REVIEW => {
+            let uid = input
+                .as_ref()
+                .ok()
+                .and_then(|input| input.root().at("request.uid").as_str().map(String::from));
+            let admission = input
+                .and_then(|input| admit(policy, data, &input.root()))
+                .map_or_else(|cause| Admission::failure(&cause.to_string()), |verdict| (&verdict).into());
+            Some(review(&uid.unwrap_or_default(), admission).to_string())
+        }
+        VERDICT => {
+            let verdict = input.and_then(|input| evaluate(policy, data, &input.root()));
+            Some(verdict.unwrap_or_else(|cause| json!({"error": cause.to_string()}).to_string()))
+        }
+        _ => None,
+    }
+}
+
+fn admit(policy: &Policy, data: &str, review: &Node<'_>) -> Fallible<Verdict> {
+    let data = Document::parse(data)?;
+    let settings = settings(policy, &data.root())?;
+    let request = Request::from_admission(&review.get("request"))?;
+    let request = match related(&data.root().get(INVENTORY), &policy.lookups(&request)) {
+        Some(objects) => request.related(objects),
+        None => request,
+    };
+    Ok(policy.evaluate(&request, &settings))
+}
+
+fn evaluate(policy: &Policy, data: &str, payload: &Node<'_>) -> Fallible<String> {
+    let settings = settings(policy, &Document::parse(data)?.root())?;
+    Ok(serde_json::to_string(&policy.evaluate(&Request::from_payload(payload)?, &settings))?)
+}
+
+/// No OPA host checks settings beforehand, so wrong ones refuse each request.
+fn settings(policy: &Policy, data: &Node<'_>) -> Fallible<PolicySettings> {
+    let read = || {
+        let entries = data.entries()?.into_iter().filter(|(key, _)| key != INVENTORY);
+        let entries: Vec<_> =
+            entries.map(|(key, value)| format!("{}:{}", json!(key), value.json())).collect();
+        Fallible::Ok(PolicySettings::read(
+            policy,
+            &Document::parse(format!("{{{}}}", entries.join(",")))?.root(),
+        )?)
+    };
+    read().map_err(|cause| format!("the settings in `data` are wrong: {cause}").into())
+}
+
+/// `None` unless the inventory has every kind that is needed. Rules then say what they skipped.
+fn related<'a>(inventory: &Node<'a>, lookups: &[Lookup]) -> Option<Vec<Node<'a>>> {
+    let mut objects = Vec::new();
+    for lookup in lookups {
+        let kind = Some(inventory.get(&lookup.plural)).filter(Node::exists)?;
+        let named = kind.get(lookup.namespace.as_ref()?).entries().ok()?.into_iter();
+        let wanted = named.filter(|(name, _)| lookup.name.as_ref().is_none_or(|wanted| wanted == name));
+        objects.extend(wanted.map(|(_, object)| object));
+    }
+    (!lookups.is_empty()).then_some(objects)
+}
+
+fn review(uid: &str, admission: Admission) -> Value {
+    let Admission { allowed, code, message, warnings, audit_annotations, .. } = admission;
+    let fields = [
+        Some(("uid", json!(uid))),
+        Some(("allowed", json!(allowed))),
+        (!allowed).then(|| ("status", json!({"code": code, "message": message}))),
+        (!warnings.is_empty()).then(|| ("warnings", json!(warnings))),
+        (!audit_annotations.is_empty()).then(|| ("auditAnnotations", json!(audit_annotations))),
+    ];
+    let response: Value = fields.into_iter().flatten().collect();
+    json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "response": response})
+}

@@ -1,0 +1,99 @@
+//! Artifact Hub's files for each policy. `kwctl scaffold artifacthub` would stamp them with the time of
+//! day and name Kubewarden as their provider.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use serde_json::{Value, json};
+
+use crate::metadata::{annotation, image};
+use crate::yaml;
+
+const HEADER: &str = "# Written by `make artifacthub`. Edit the files in policies/ instead.\n";
+const PACKAGE: &str = "artifacthub-pkg.yml";
+/// The registry and the date that the packages name, which no policy's metadata has.
+const RELEASE: &str = "release.yml";
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Write nothing, and fail if a file is not what would be written.
+    #[arg(long)]
+    check: bool,
+    #[arg(long, default_value = "artifacthub")]
+    folder: PathBuf,
+}
+
+pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
+    let release = crate::metadata::read_yaml(&args.folder.join(RELEASE))?;
+    let policies = folders(Path::new("policies"))?;
+    let mut files = BTreeMap::new();
+    for policy in &policies {
+        let metadata = crate::metadata::of(policy)?;
+        let package = package(policy, &metadata, &release).with_context(|| format!("policies/{policy}"))?;
+
+        files.insert(args.folder.join(policy).join(PACKAGE), format!("{HEADER}{}", yaml::of(&package)));
+    }
+    let orphans = folders(&args.folder)?.into_iter().filter(|name| !policies.contains(name));
+    let orphans: Vec<_> = orphans.map(|name| args.folder.join(name)).collect();
+    ensure!(orphans.is_empty(), "these belong to no policy; remove them: {orphans:?}");
+
+    files.retain(|path, text| fs::read_to_string(path).ok().as_ref() != Some(text));
+    ensure!(
+        !args.check || files.is_empty(),
+        "these are out of date; run `make artifacthub`: {:?}",
+        files.keys()
+    );
+    for (path, text) in files {
+        let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text));
+        written.with_context(|| format!("cannot write {}", path.display()))?;
+        println!("{}", path.display());
+    }
+    Ok(())
+}
+
+fn folders(parent: &Path) -> anyhow::Result<Vec<String>> {
+    let entries = fs::read_dir(parent).with_context(|| format!("cannot read {}", parent.display()))?;
+    let folders = entries.flatten().filter(|entry| entry.path().is_dir());
+    Ok(folders.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect())
+}
+
+fn package(policy: &str, metadata: &Value, release: &Value) -> anyhow::Result<Value> {
+    let policy_text = |key: &str| annotation(metadata, &format!("io.kubewarden.policy.{key}"));
+    let hub_text = |key: &str| annotation(metadata, &format!("io.artifacthub.{key}"));
+    let release_text = |key: &str| {
+        release.get(key).and_then(Value::as_str).with_context(|| format!("{RELEASE} has no {key}"))
+    };
+    let image = image(release_text("registry")?, metadata)?;
+    let questions = crate::metadata::read(&Path::new("policies").join(policy).join("questions-ui.yml"))?;
+
+    let mut annotations = BTreeMap::from([
+        (
+            "kubewarden/mutation",
+            metadata.get("mutating").context("metadata.yml has no `mutating`")?.to_string(),
+        ),
+        ("kubewarden/rules", yaml::of(metadata.get("rules").context("metadata.yml has no rules")?)),
+        ("kubewarden/resources", hub_text("resources")?.to_owned()),
+        ("kubewarden/questions-ui", questions),
+    ]);
+    if let Some(resources) =
+        metadata.get("contextAwareResources").filter(|resources| resources.get(0).is_some())
+    {
+        annotations.insert("kubewarden/contextAwareResources", yaml::of(resources));
+    }
+    Ok(json!({
+        "version": policy_text("version")?,
+        "name": policy_text("title")?,
+        "displayName": hub_text("displayName")?,
+        "createdAt": release_text("createdAt")?,
+        "description": policy_text("description")?,
+        "license": policy_text("license")?,
+        "keywords": hub_text("keywords")?.split(',').map(str::trim).collect::<Vec<_>>(),
+        "provider": {"name": "Lockstep"},
+        "containersImages": [{"name": "policy", "image": image}],
+        "install": format!("```console\nkwctl pull registry://{image}\nkwctl scaffold manifest -t ClusterAdmissionPolicy registry://{image}\n```\n"),
+        "readme": policy_text("usage")?,
+        "annotations": annotations,
+    }))
+}

@@ -1,0 +1,46 @@
+//! The Artifact Hub packages. `make lint` checks that the committed ones are current.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::{policies, xtask};
+
+fn yaml(text: &str) -> Value {
+    serde_json::from_str(lockstep_manifest::parse(text.as_bytes()).unwrap().documents()[0].json()).unwrap()
+}
+
+#[test]
+fn each_policy_gets_a_package_and_the_check_fails_until_it_is_current() {
+    let folder = tempfile::tempdir().unwrap();
+    let release = |registry: &str| {
+        let text = format!("{{registry: {registry}, createdAt: '2026-01-02T00:00:00Z'}}");
+        fs::write(folder.path().join("release.yml"), text).unwrap();
+    };
+    let run =
+        |flags: &[&str]| xtask().args(["artifacthub", "--folder"]).arg(folder.path()).args(flags).assert();
+    release("one.example/a");
+    run(&["--check"]).failure();
+    run(&[]).success();
+    run(&["--check"]).success();
+
+    for policy in policies() {
+        let read = |path: std::path::PathBuf| fs::read_to_string(path).unwrap();
+        let package = yaml(&read(folder.path().join(&policy).join("artifacthub-pkg.yml")));
+        let source = lockstep_testkit::root().join("policies").join(&policy);
+        for key in ["version", "name", "displayName", "createdAt", "description"] {
+            assert!(package[key].is_string(), "{policy} has no {key}");
+        }
+        let image = format!("one.example/a/lockstep-{policy}:v{}", env!("CARGO_PKG_VERSION"));
+        assert_eq!(package["containersImages"], serde_json::json!([{"name": "policy", "image": image}]));
+        assert_eq!(package["readme"], read(source.join("README.md")));
+        let rules = package["annotations"]["kubewarden/rules"].as_str().unwrap();
+        assert_eq!(yaml(rules), yaml(&read(source.join("metadata.yml")))["rules"]);
+    }
+
+    release("two.example/a");
+    run(&["--check"]).failure();
+    run(&[]).success();
+    fs::create_dir(folder.path().join("retired")).unwrap();
+    run(&["--check"]).failure();
+}

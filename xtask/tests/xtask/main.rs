@@ -1,0 +1,20 @@
+//! The build steps, run as the Makefile runs them.
+#![allow(
+    clippy::indexing_slicing,
+    clippy::unwrap_used,
+    reason = "a panic is how a test's helper reports a failure"
+)]
+
+mod artifacthub;
+mod push;
+
+fn xtask() -> assert_cmd::Command {
+    let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_xtask"));
+    command.current_dir(lockstep_testkit::root());
+    command
+}
+
+fn policies() -> Vec<String> {
+    let folders = std::fs::read_dir(lockstep_testkit::root().join("policies")).unwrap();
+    folders.map(|folder| folder.unwrap().file_name().into_string().unwrap()).collect()
+}
