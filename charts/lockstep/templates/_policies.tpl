@@ -1,0 +1,62 @@
+{{/* The enabled policies as JSON: each name with its mode, failurePolicy, settings, rules and metadata. */}}
+{{- define "lockstep.policies" -}}
+{{- $all := dict }}
+{{- range $name, $policy := .Values.policies }}
+  {{- $file := $.Files.Get (printf "files/policies/%s/metadata.yml" $name) }}
+  {{- $metadata := required (printf "policies.%s: no policy has this name" $name) $file | fromYaml }}
+  {{- if $policy.enabled }}
+    {{- if and (eq $name "custom") (not $policy.rules) (ne $.Values.host "none") }}
+      {{- fail "policies.custom.rules must name the resources of the kinds in its settings" }}
+    {{- end }}
+    {{- $rules := list }}
+    {{- if $policy.rules }}
+      {{- include "lockstep.checkRules" (list $name $policy.rules) }}
+      {{- $rules = $policy.rules }}
+    {{- else }}
+      {{- range $metadata.rules }}
+        {{- $resources := without .resources "secrets" "configmaps" }}
+        {{- if $resources }}
+          {{- $rules = append $rules (set . "resources" $resources) }}
+        {{- end }}
+      {{- end }}
+    {{- end }}
+    {{- $mode := $policy.mode | default $.Values.mode }}
+    {{- $_ := set $all $name (dict
+      "mode" $mode
+      "failurePolicy" ($.Values.failurePolicy | default (eq $mode "protect" | ternary "Fail" "Ignore"))
+      "settings" ($policy.settings | default dict)
+      "rules" $rules
+      "metadata" $metadata) }}
+  {{- end }}
+{{- end }}
+{{- toJson $all }}
+{{- end }}
+
+{{/* A host sees all of each object that it is sent, so it is sent only named resources, and no credentials. */}}
+{{- define "lockstep.checkRules" -}}
+{{- $name := first . }}
+{{- range $rule := last . }}
+  {{- if concat $rule.apiGroups $rule.resources | join " " | contains "*" }}
+    {{- fail (printf "policies.%s.rules must name its groups and resources, without a wildcard" $name) }}
+  {{- end }}
+  {{- if and (has "" $rule.apiGroups) (or (has "secrets" $rule.resources) (has "configmaps" $rule.resources)) }}
+    {{- fail (printf "policies.%s.rules may not match Secrets or ConfigMaps" $name) }}
+  {{- end }}
+{{- end }}
+{{- end }}
+
+{{/* What a webhook and a ClusterAdmissionPolicy share. Takes the root and a policy. */}}
+{{- define "lockstep.match" -}}
+{{- $root := first . }}
+{{- $policy := last . -}}
+rules: {{- toYaml $policy.rules | nindent 2 }}
+matchPolicy: Equivalent
+namespaceSelector:
+  matchExpressions:
+    - key: kubernetes.io/metadata.name
+      operator: NotIn
+      values: {{ concat (list "kube-system" $root.Release.Namespace) $root.Values.excludeNamespaces | uniq | toJson }}
+failurePolicy: {{ $policy.failurePolicy }}
+timeoutSeconds: {{ $root.Values.timeoutSeconds }}
+sideEffects: None
+{{- end }}

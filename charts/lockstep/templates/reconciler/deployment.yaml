@@ -1,0 +1,35 @@
+{{- if .Values.reconciler.enabled }}
+{{- $settings := dict }}
+{{- range $name, $policy := .Values.policies }}
+  {{- with $policy.settings }}
+    {{- $_ := set $settings $name . }}
+  {{- end }}
+{{- end }}
+apiVersion: v1
+kind: ConfigMap
+{{ include "lockstep.metadata" (list . "reconciler") }}
+data:
+  settings.yml: | {{- toYaml $settings | nindent 4 }}
+---
+{{ include "lockstep.deployment" (list . "reconciler" (toJson $settings)) }}
+          command: [lockstep-reconciler]
+          args:
+            - run
+            - --settings=/etc/lockstep/settings.yml
+            - --addr=0.0.0.0:8080
+            {{- with .Values.reconciler.act }}
+            - --act={{ join "," . }}
+            {{- end }}
+            {{- with .Values.reconciler.namespace }}
+            - {{ print "--namespace=" . | quote }}
+            {{- end }}
+          ports:
+            - {name: http, containerPort: 8080}
+          readinessProbe: {httpGet: {path: /readyz, port: http}, timeoutSeconds: 5}
+          livenessProbe: {httpGet: {path: /healthz, port: http}, timeoutSeconds: 5, failureThreshold: 6}
+          volumeMounts:
+            - {name: settings, mountPath: /etc/lockstep, readOnly: true}
+      volumes:
+        - name: settings
+          configMap: {name: {{ include "lockstep.name" . }}-reconciler}
+{{- end }}

@@ -1,0 +1,71 @@
+# Who runs the policies: webhook (`lockstep serve`), kubewarden, or none for the reconciler alone.
+host: webhook
+
+# monitor only warns; protect denies. A policy's own `mode` wins.
+mode: monitor
+
+# What happens when the host does not answer: Ignore or Fail. Empty is Ignore to monitor, and Fail to protect.
+failurePolicy: ""
+timeoutSeconds: 5
+
+# Namespaces to leave out, beside kube-system and the release's own.
+excludeNamespaces: []
+
+# Each policy's README lists its settings. The reconciler gets the same ones.
+policies:
+  dgd: {enabled: true, settings: {}}
+  podcliqueset: {enabled: true, settings: {}}
+  nodeset: {enabled: true, settings: {}}
+  nodepool: {enabled: true, settings: {}}
+  # This one would see each update of the cluster's Deployments, StatefulSets, Services and so on.
+  workloads: {enabled: false, settings: {}}
+  # Its kinds are in its settings, so `rules` must name their resources, as in a webhook configuration.
+  custom: {enabled: false, settings: {}, rules: []}
+
+# No image is published. Build the Dockerfile, and name the result here.
+image:
+  repository: lockstep
+  # Empty is the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+webhook:
+  replicas: 2
+  port: 3000
+  tls:
+    # A kubernetes.io/tls Secret for <release>-webhook.<namespace>.svc. Empty makes the chart sign its own.
+    secretName: ""
+    # The PEM certificate that signed that Secret, or else the name of its cert-manager Certificate.
+    ca: ""
+    certManagerCertificate: ""
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+    limits: {memory: 1Gi}
+  podAnnotations: {}
+  nodeSelector: {}
+  tolerations: []
+  priorityClassName: ""
+
+kubewarden:
+  # The REGISTRY of `make push`.
+  registry: ""
+  policyServer: default
+  # Lets policies read the other objects that some rules need, and gives that policy server's account the role for it.
+  contextAware: true
+  serviceAccount: {name: policy-server, namespace: kubewarden}
+
+reconciler:
+  enabled: false
+  # The kinds that it may act on, each of which adds a role. An object needs lockstep.dev/manage: "true" too.
+  act: []
+  # Watches this namespace alone, and binds the roles only there. Empty is all.
+  namespace: ""
+  replicas: 1
+  resources:
+    requests: {cpu: 50m, memory: 128Mi}
+    limits: {memory: 1Gi}
+  podAnnotations: {}
+  nodeSelector: {}
+  tolerations: []
+  priorityClassName: ""
