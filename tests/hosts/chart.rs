@@ -1,0 +1,128 @@
+//! What the Helm chart renders. admission.rs runs what it installs.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use lockstep_rules::POLICIES;
+use lockstep_testkit::{ControlPlane, root};
+use serde_json::{Value, json};
+
+use crate::metadata::{judged, matched};
+use crate::support::cluster::{apply, create_namespace, install};
+use crate::support::helm::{NAMESPACE, all_policies, helm, of_kind, render, try_render};
+use crate::support::{assert_has, items, policy, read, text};
+
+const KINDS: [&str; 4] = ["dgd", "podcliqueset", "nodeset", "nodepool"];
+
+fn variants() -> [Value; 4] {
+    let placed = json!({"nodeSelector": {"pool": "system"}, "tolerations": [{"operator": "Exists"}], "podAnnotations": {"a": "b"}});
+    let mut webhook = placed.clone();
+    webhook["tls"] = json!({"secretName": "own", "certManagerCertificate": "own"});
+    [
+        json!({}),
+        json!({"mode": "protect", "policies": all_policies(), "webhook": webhook, "image": {"pullSecrets": ["pull"]}, "reconciler": {"enabled": true}}),
+        json!({"host": "kubewarden", "policies": all_policies(), "kubewarden": {"registry": "registry.example/lockstep"}}),
+        json!({"host": "none", "reconciler": {"enabled": true, "act": ["dgd"], "namespace": "default"}}),
+    ]
+}
+
+/// The rules of the roles among these objects.
+fn grants(objects: &[Value]) -> BTreeSet<String> {
+    let roles = ["Role", "ClusterRole"].into_iter().flat_map(|kind| of_kind(objects, kind));
+    roles.map(|role| json!([role["kind"], role["metadata"]["name"], role["rules"]]).to_string()).collect()
+}
+
+#[test]
+fn the_chart_passes_helm_lint_and_the_api_server_accepts_what_it_renders() {
+    let plane = ControlPlane::start();
+    create_namespace(&plane, NAMESPACE);
+    install(&plane, &read("tests/hosts/clusteradmissionpolicy.yaml")[0]);
+    for values in variants() {
+        helm(&["lint", "--strict"], &values, None).unwrap();
+        let applied = apply(&plane, &render(&values), &["--dry-run=server"]);
+        // The namespace warns of a pod that falls short of the restricted Pod Security Standard.
+        assert_eq!((applied.success, &*applied.stderr), (true, ""), "{values}");
+    }
+}
+
+#[test]
+fn by_default_it_monitors_the_operators_kinds_and_holds_no_role() {
+    let objects = render(&json!({}));
+    let webhooks = items(&of_kind(&objects, "ValidatingWebhookConfiguration")[0]["webhooks"]);
+    let names: BTreeSet<_> =
+        webhooks.iter().map(|webhook| text(&webhook["name"]).trim_end_matches(".lockstep.dev")).collect();
+    assert_eq!(names, KINDS.into());
+    assert!(webhooks.iter().all(|webhook| webhook["failurePolicy"] == "Ignore"));
+    assert!(!text(&of_kind(&objects, "ConfigMap")[0]["data"]["policies.yml"]).contains("protect"));
+    assert_eq!(grants(&objects), BTreeSet::new());
+    assert_eq!(of_kind(&objects, "ServiceAccount")[0]["automountServiceAccountToken"], false);
+    let container = &of_kind(&objects, "Deployment")[0]["spec"]["template"]["spec"]["containers"][0];
+    assert_eq!(container["securityContext"]["readOnlyRootFilesystem"], true);
+    assert_eq!(container["image"], format!("lockstep:{}", env!("CARGO_PKG_VERSION")));
+}
+
+#[test]
+fn each_host_is_sent_what_the_rules_judge_outside_the_excluded_namespaces() {
+    let values = |host| json!({"host": host, "policies": all_policies(), "excludeNamespaces": ["123"], "kubewarden": {"registry": "r.example"}});
+    let (webhook, kubewarden) = (render(&values("webhook")), render(&values("kubewarden")));
+    let webhooks = items(&of_kind(&webhook, "ValidatingWebhookConfiguration")[0]["webhooks"]);
+    let policies = of_kind(&kubewarden, "ClusterAdmissionPolicy");
+    assert_eq!((webhooks.len(), policies.len()), (POLICIES.len(), POLICIES.len()));
+
+    for (webhook, object) in webhooks.iter().zip(policies) {
+        let policy = policy(text(&webhook["name"]).trim_end_matches(".lockstep.dev"));
+        let given = &all_policies()[policy.name]["rules"];
+        for spec in [webhook, &object["spec"]] {
+            assert_eq!(
+                matched(&spec["rules"]),
+                if given.is_null() { judged(policy) } else { matched(given) }
+            );
+            assert_eq!(
+                spec["namespaceSelector"]["matchExpressions"][0]["values"],
+                json!(["kube-system", NAMESPACE, "123"])
+            );
+        }
+        let module = format!("registry://r.example/lockstep-{}:v{}", policy.name, env!("CARGO_PKG_VERSION"));
+        assert_eq!(json!([object["spec"]["module"], object["spec"]["mode"]]), json!([module, "monitor"]));
+    }
+}
+
+#[test]
+fn the_reconciler_gets_its_own_manifests_roles_and_acts_only_when_asked() {
+    let shipped = |folder: &str| -> Vec<Value> {
+        let files = fs::read_dir(root().join("reconciler/manifests").join(folder)).unwrap();
+        files.flat_map(|file| read(file.unwrap().path())).collect()
+    };
+    let with = |reconciler: Value| render(&json!({"host": "none", "reconciler": reconciler}));
+    assert_eq!(grants(&with(json!({"enabled": true}))), grants(&shipped("observe")));
+
+    let kinds =
+        KINDS.iter().filter(|kind| root().join(format!("reconciler/manifests/act/{kind}.yaml")).exists());
+    let acting = with(json!({"enabled": true, "act": kinds.collect::<Vec<_>>(), "namespace": "team"}));
+    assert_eq!(grants(&acting), grants(&[shipped("observe"), shipped("act")].concat()));
+    assert_eq!(of_kind(&acting, "RoleBinding").len(), grants(&acting).len());
+    assert!(of_kind(&acting, "ClusterRoleBinding").is_empty());
+}
+
+#[test]
+fn values_that_would_do_harm_or_nothing_are_an_error() {
+    let custom = |group: &str, resource: &str| {
+        let rule = json!({"apiGroups": [group], "apiVersions": ["v1"], "resources": [resource], "operations": ["UPDATE"]});
+        json!({"policies": {"custom": {"enabled": true, "rules": [rule]}}})
+    };
+    for (values, cause) in [
+        (custom("", "secrets"), "may not match Secrets or ConfigMaps"),
+        (custom("", "configmaps"), "may not match Secrets or ConfigMaps"),
+        (custom("", "*"), "without a wildcard"),
+        (custom("*", "secrets"), "without a wildcard"),
+        (json!({"policies": {"custom": {"enabled": true}}}), "policies.custom.rules must name"),
+        (json!({"policies": {"dgdd": {"enabled": true}}}), "no policy has this name"),
+        (json!({"mode": "enforce"}), "mode"),
+        (json!({"policies": {"dgd": {"setings": {}}}}), "setings"),
+        (json!({"host": "kubewarden"}), "kubewarden.registry must name"),
+        (json!({"webhook": {"tls": {"secretName": "own"}}}), "goes together with"),
+        (json!({"reconciler": {"enabled": true, "act": ["pods"]}}), "the reconciler has no kind \"pods\""),
+    ] {
+        assert_has(&try_render(&values).unwrap_err(), cause);
+    }
+}

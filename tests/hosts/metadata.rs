@@ -1,0 +1,119 @@
+//! Each policy's metadata against its rules.
+
+use std::collections::BTreeSet;
+
+use lockstep_rules::{Document, POLICIES, Policy, Request};
+use serde_json::{Value, json};
+
+use crate::support::{cases, items, module, read, text};
+
+/// The metadata inside a built module.
+fn embedded(abi: &str, policy: &Policy) -> Value {
+    let bytes = std::fs::read(module(abi, policy.name)).unwrap();
+    let sections =
+        wasmparser::Parser::new(0).parse_all(&bytes).filter_map(|payload| match payload.unwrap() {
+            wasmparser::Payload::CustomSection(section) if section.name() == "io.kubewarden.metadata" => {
+                Some(section.data())
+            }
+            _ => None,
+        });
+    let [section] = sections.collect::<Vec<_>>()[..] else {
+        panic!("{} needs one metadata section", policy.name)
+    };
+    serde_json::from_slice(section).unwrap()
+}
+
+/// Each "group version resource operation" that webhook rules match.
+pub(crate) fn matched(rules: &Value) -> BTreeSet<String> {
+    let expand = |rule: &Value| {
+        ["apiGroups", "apiVersions", "resources", "operations"].iter().fold(
+            vec![String::new()],
+            |starts, key| {
+                let words = || items(&rule[key]).iter().map(text);
+                starts.iter().flat_map(|start| words().map(move |word| format!("{start} {word}"))).collect()
+            },
+        )
+    };
+    items(rules).iter().flat_map(expand).collect()
+}
+
+/// The same of what a policy's rules judge, less the kinds whose data no host is to be sent.
+pub(crate) fn judged(policy: &Policy) -> BTreeSet<String> {
+    let targets = policy.targets.iter().filter(|target| !["secrets", "configmaps"].contains(&target.plural));
+    let rules = targets.flat_map(|target| {
+        let subresources: Vec<_> = target.subresources.iter().map(|name| format!("{}/{name}", target.plural)).collect();
+        [(json!([target.plural]), json!(target.operations)), (json!(subresources), json!(["UPDATE"]))].map(|(resources, operations)| {
+            json!({"apiGroups": [target.group], "apiVersions": target.versions, "resources": resources, "operations": operations})
+        })
+    });
+    matched(&rules.collect())
+}
+
+#[test]
+fn every_policy_has_a_folder_and_every_folder_a_policy() {
+    let folders = std::fs::read_dir(lockstep_testkit::root().join("policies")).unwrap();
+    let folders: BTreeSet<_> =
+        folders.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    assert_eq!(folders, POLICIES.iter().map(|policy| policy.name.to_owned()).collect());
+}
+
+#[test]
+fn a_module_names_the_resources_and_operations_that_its_rules_judge() {
+    // The kinds of a policy with no targets are in its settings.
+    for policy in POLICIES.iter().filter(|policy| !policy.targets.is_empty()) {
+        assert_eq!(matched(&embedded("policies", policy)["rules"]), judged(policy), "{}", policy.name);
+    }
+}
+
+#[test]
+fn a_module_names_the_kinds_that_its_rules_look_up() {
+    for policy in POLICIES {
+        let mut wanted = BTreeSet::new();
+        for sample in cases::ALL.iter().filter(|sample| sample.policy.name == policy.name) {
+            let review = Document::from_serialize(&sample.review).unwrap();
+            for lookup in policy.lookups(&Request::from_admission(&review.root().get("request")).unwrap()) {
+                assert_eq!(
+                    lookup.plural,
+                    lookup.kind.to_lowercase() + "s",
+                    "the chart makes the plural this way"
+                );
+                wanted.insert(json!({"apiVersion": lookup.api_version, "kind": lookup.kind}).to_string());
+            }
+        }
+        let metadata = embedded("policies", policy);
+        let named: BTreeSet<_> =
+            items(&metadata["contextAwareResources"]).iter().map(Value::to_string).collect();
+        assert_eq!(named, wanted, "{}", policy.name);
+    }
+}
+
+#[test]
+fn a_module_says_how_to_run_it_and_opts_out_of_audits_and_mutation() {
+    for policy in POLICIES {
+        for (abi, mode, protocol) in
+            [("policies", "kubewarden-wapc", json!("v1")), ("opa", "opa", Value::Null)]
+        {
+            let metadata = embedded(abi, policy);
+            let flags =
+                ["executionMode", "protocolVersion", "backgroundAudit", "mutating"].map(|key| &metadata[key]);
+            assert_eq!(json!(flags), json!([mode, protocol, false, false]), "{}", policy.name);
+            let annotations = &metadata["annotations"];
+            assert_eq!(annotations["dev.lockstep.policy"], policy.name);
+            assert_eq!(annotations["io.kubewarden.policy.title"], format!("lockstep-{}", policy.name));
+            assert_eq!(annotations["io.kubewarden.policy.version"], env!("CARGO_PKG_VERSION"));
+        }
+    }
+}
+
+#[test]
+fn the_questions_of_a_policy_are_settings_that_it_takes() {
+    for policy in POLICIES {
+        let file = read(format!("policies/{}/questions-ui.yml", policy.name)).remove(0);
+        let asked = items(&file["questions"]).iter().filter(|question| !question["default"].is_null());
+        let defaults: Value =
+            asked.map(|question| (text(&question["variable"]), question["default"].clone())).collect();
+        let document = Document::from_serialize(&defaults).unwrap();
+        let read = lockstep_rules::PolicySettings::read(policy, &document.root());
+        assert!(read.is_ok(), "{}: {read:?}", policy.name);
+    }
+}
