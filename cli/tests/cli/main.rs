@@ -1,5 +1,9 @@
 //! Tests of the real binary.
 #![cfg(test)]
 
+mod corpus;
 mod desk;
+mod eval;
 mod plan;
+mod rules;
+mod test;
