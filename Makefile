@@ -4,19 +4,20 @@
 
 POLICIES ?= $(notdir $(wildcard policies/*))
 PROFILE ?= release
+FUZZ_SECONDS ?= 600
 
 BINARIES := lockstep lockstep-reconciler
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 BINARY_DIR := $(TARGET_DIR)/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
 POLICY_PACKAGES := $(POLICIES:%=-p lockstep-policy-%)
-XTASK := cargo run --quiet -p lockstep-xtask --
+XTASK := scripts/with-tools cargo run --quiet -p lockstep-xtask --
 # OPA's hosts bring the memory, and it starts at 320 KiB for the stack and the data together.
 OPA_CARGO := CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS='$(addprefix -Clink-arg=,--import-memory --export-memory -zstack-size=163840)' \
 	scripts/wasm-cargo wasm32-unknown-unknown
 
 .PHONY: help
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 .PHONY: demo
 demo: policies ## Build, then judge an example update through the wasm modules
@@ -43,6 +44,10 @@ opa: setup ## Build the modules for OPA's wasm ABI into dist/opa
 	$(OPA_CARGO) build --profile policy $(POLICY_PACKAGES)
 	$(XTASK) opa --built $(TARGET_DIR)/wasm32-unknown-unknown/policy --out dist/opa $(POLICIES)
 
+.PHONY: dist
+dist: build ## Pack the programs, the modules and checksums into an archive in dist/
+	scripts/dist
+
 .PHONY: artifacthub
 artifacthub: ## Write the Artifact Hub packages from the policies' metadata
 	$(XTASK) artifacthub
@@ -50,7 +55,7 @@ artifacthub: ## Write the Artifact Hub packages from the policies' metadata
 .PHONY: push
 push: policies ## Publish the waPC modules as OCI artifacts under REGISTRY=host/path
 	@scripts/setup push
-	scripts/with-tools $(XTASK) push --modules dist/policies --registry '$(REGISTRY)' $(POLICIES) -- $(ORAS_FLAGS)
+	$(XTASK) push --modules dist/policies --registry '$(REGISTRY)' $(POLICIES) -- $(ORAS_FLAGS)
 
 .PHONY: setup
 setup: ## Install a Rust that builds wasm, unless there is one
@@ -70,6 +75,10 @@ test-wasm: setup ## Run the diff's and the rules' tests on 32-bit wasm, under No
 	CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER=wasm-bindgen-test-runner scripts/with-tools \
 		scripts/wasm-cargo wasm32-unknown-unknown test -p lockstep-diff -p lockstep-rules --test '*'
 
+.PHONY: test-install
+test-install: ## Install the last commit with cargo, and link its rules from another crate
+	scripts/check-install
+
 .PHONY: lint
 lint: setup ## Run rustfmt, clippy (native and wasm) and the other linters
 	@scripts/setup linters
@@ -81,6 +90,21 @@ lint: setup ## Run rustfmt, clippy (native and wasm) and the other linters
 	scripts/with-tools helm lint --strict --quiet charts/lockstep
 	scripts/with-tools npm --prefix tests/opa run --silent lint
 	scripts/with-tools shellcheck --external-sources .ci/run scripts/*
+	scripts/with-tools actionlint .github/workflows/*.yml
+	scripts/with-tools opa check --strict bench/rego
+	scripts/with-tools opa fmt --fail --diff bench/rego
+
+.PHONY: bench
+bench: build ## Measure beside the peers (BENCH="serve plan" picks some)
+	@scripts/setup bench
+	scripts/wasm-cargo wasm32-wasip1 build --profile policy -p lockstep-bench-nothing
+	mkdir -p dist/bench
+	cp $(TARGET_DIR)/wasm32-wasip1/policy/lockstep_bench_nothing.wasm dist/bench/nothing.wasm
+	scripts/with-tools cargo run --quiet --release -p lockstep-bench -- $(BENCH)
+
+.PHONY: fuzz
+fuzz: ## Fuzz the parsers and evaluate, each for FUZZ_SECONDS (FUZZ="path opa" picks some)
+	scripts/fuzz $(FUZZ_SECONDS) $(FUZZ)
 
 .PHONY: docs
 docs: ## Write docs/rules.md from the rules' declarations

@@ -25,7 +25,7 @@ pub(crate) fn run(
 ) -> anyhow::Result<()> {
     fs::create_dir_all(&args.out)?;
     for policy in &args.policies {
-        let built = args.built.join(format!("lockstep_policy_{policy}.wasm"));
+        let built = crate::shrink::shrink(&args.built.join(format!("lockstep_policy_{policy}.wasm")))?;
         let module = fs::read(&built).with_context(|| format!("cannot read {}", built.display()))?;
         let mut module = finish(module).with_context(|| built.display().to_string())?;
         let mut metadata = crate::metadata::of(policy)?;

@@ -5,6 +5,7 @@ mod artifacthub;
 mod metadata;
 mod opa;
 mod push;
+mod shrink;
 mod yaml;
 
 use clap::Parser;

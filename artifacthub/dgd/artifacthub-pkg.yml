@@ -1,0 +1,109 @@
+# Written by `make artifacthub`. Edit the files in policies/ instead.
+annotations:
+  kubewarden/mutation: "false"
+  kubewarden/questions-ui: |
+    questions:
+      - variable: operatorUsers
+        label: Operator accounts
+        tooltip: They may scale a service that has an adapter, and record the workload provider. * stands for any text.
+        group: Settings
+        type: array[
+        default: ["system:serviceaccount:*:*dynamo-operator*-controller-manager"]
+      - variable: plannerUsers
+        label: Planner accounts
+        tooltip: They may scale a service that has an adapter. * stands for any text.
+        group: Settings
+        type: array[
+        default: ["system:serviceaccount:*:planner-serviceaccount"]
+      - variable: exemptUsers
+        label: Exempt users
+        tooltip: Their requests are not checked. * stands for any text.
+        group: Settings
+        type: array[
+        default: []
+      - variable: severity
+        label: Severities
+        tooltip: A rule id, and deny, warn, info or off.
+        group: Settings
+        type: map[
+        default: {}
+  kubewarden/resources: "DynamoGraphDeployment, DynamoComponentDeployment"
+  kubewarden/rules: |
+    - apiGroups:
+        - "nvidia.com"
+      apiVersions:
+        - "v1alpha1"
+        - "v1beta1"
+      operations:
+        - "CREATE"
+        - "UPDATE"
+      resources:
+        - "dynamographdeployments"
+        - "dynamocomponentdeployments"
+containersImages:
+  - image: "registry.example/lockstep/lockstep-dgd:v0.1.0"
+    name: "policy"
+createdAt: "2026-12-25T00:00:00Z"
+description: "Denies updates of a Dynamo graph that orphan its workloads or that the operator refuses"
+displayName: "Lockstep for NVIDIA Dynamo"
+install: |
+  ```console
+  kwctl pull registry://registry.example/lockstep/lockstep-dgd:v0.1.0
+  kwctl scaffold manifest -t ClusterAdmissionPolicy registry://registry.example/lockstep/lockstep-dgd:v0.1.0
+  ```
+keywords:
+  - "dynamo"
+  - "gpu"
+  - "inference"
+  - "immutable"
+  - "update"
+license: "Apache-2.0"
+name: "lockstep-dgd"
+provider:
+  name: "Lockstep"
+readme: |
+  # lockstep-dgd
+
+  Judges changes to NVIDIA Dynamo's DynamoGraphDeployment, in `v1alpha1` and `v1beta1`, and to DynamoComponentDeployments
+  that no graph owns.
+
+  - It denies what orphans a workload, such as adding `multinode` to a running service, and the updates that the operator
+    or its CRD refuse.
+  - It warns about a flipped `nvidia.com/enable-grove`, lost worker-hash annotations, and restarts from a mere reorder.
+  - It counts the pods and GPUs that an accepted change restarts. "At least" means that more may restart: all workers
+    share one hash, and the inter-pod GPU memory service adds pods of its own.
+
+  `lockstep rules dgd` lists the rules.
+
+  ## Settings
+
+  All are optional. In a username, `*` stands for any text.
+
+  | Key | Default | Meaning |
+  |---|---|---|
+  | `operatorUsers` | `system:serviceaccount:*:*dynamo-operator*-controller-manager` | May scale a service that has a scaling adapter, and record the workload provider |
+  | `plannerUsers` | `system:serviceaccount:*:planner-serviceaccount` | May scale a service that has a scaling adapter |
+  | `exemptUsers` | none | Their requests are not checked |
+  | `severity` | each rule's own | A rule id, and `deny`, `warn`, `info` or `off` |
+
+  The defaults match those accounts in any namespace. Where tenants can create service accounts, name them exactly. The
+  rules follow the newest operator; turn off those that yours does not have:
+
+  ```yaml
+  operatorUsers: ["system:serviceaccount:dynamo-system:dynamo-platform-dynamo-operator-controller-manager"]
+  severity:
+    dgd/node-count: "off"
+  ```
+
+  ## Approving a denial
+
+  A denial that Kubernetes itself would not make ends with a token. Add it to the object's `lockstep.dev/approve`
+  annotation, and that one change becomes a warning. The operator's own webhook may still refuse it; the warning says so.
+
+  ## Limits
+
+  - Of the operator's rules for new objects, it has those on images, `multinode`, `minAvailable` and duplicate names.
+  - A change to `roles`, `providerOverride`, `eppConfig` or `experimental.grove` is reported as not checked. The
+    `dynamo.nvidia.com/gpu-power-limit` annotation counts as an ordinary restart, though newer operators may refuse it.
+  - The rules come from reading the operator's source, not from running it.
+version: "0.1.0"

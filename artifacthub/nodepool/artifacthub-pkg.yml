@@ -1,0 +1,113 @@
+# Written by `make artifacthub`. Edit the files in policies/ instead.
+annotations:
+  kubewarden/contextAwareResources: |
+    - apiVersion: "apps/v1"
+      kind: "StatefulSet"
+    - apiVersion: "v1"
+      kind: "PersistentVolumeClaim"
+  kubewarden/mutation: "false"
+  kubewarden/questions-ui: |
+    questions:
+      - variable: exemptUsers
+        label: Exempt users
+        tooltip: Their requests are not checked. * stands for any text.
+        group: Settings
+        type: array[
+        default: []
+      - variable: severity
+        label: Severities
+        tooltip: A rule id, and deny, warn, info or off.
+        group: Settings
+        type: map[
+        default: {}
+  kubewarden/resources: "Cluster"
+  kubewarden/rules: |
+    - apiGroups:
+        - "redpanda.vectorized.io"
+      apiVersions:
+        - "v1alpha1"
+      operations:
+        - "CREATE"
+        - "UPDATE"
+      resources:
+        - "clusters"
+containersImages:
+  - image: "registry.example/lockstep/lockstep-nodepool:v0.1.0"
+    name: "policy"
+createdAt: "2026-12-25T00:00:00Z"
+description: "Denies updates of a Redpanda Cluster that stick or that the operator refuses, and counts the brokers that others drain"
+displayName: "Lockstep for Redpanda node pools"
+install: |
+  ```console
+  kwctl pull registry://registry.example/lockstep/lockstep-nodepool:v0.1.0
+  kwctl scaffold manifest -t ClusterAdmissionPolicy registry://registry.example/lockstep/lockstep-nodepool:v0.1.0
+  ```
+keywords:
+  - "redpanda"
+  - "kafka"
+  - "node pool"
+  - "decommission"
+  - "update"
+license: "Apache-2.0"
+name: "lockstep-nodepool"
+provider:
+  name: "Lockstep"
+readme: |
+  # lockstep-nodepool
+
+  Judges changes to the Redpanda operator's `Cluster` (`redpanda.vectorized.io/v1alpha1`) and its node pools. Where
+  `spec.replicas` is set, the top-level fields count as the pool `default`.
+
+  - It denies what the operator's webhook refuses: fewer cores, too little memory for them, a limit below its request, a
+    removed licence, no brokers. That webhook is off by default.
+  - It denies what the operator accepts and cannot carry out: a drain below a replication factor above 3, a skipped or
+    earlier feature release, a smaller disk or another storage class, a changed selector label, an unusable pool name.
+  - A removed pool is a scale to zero, and a rename is a removal and an addition. Both are allowed, with a warning that
+    counts the brokers to drain. A scale-up, or the undoing of a drain, is never the reason for a denial.
+  - It counts the brokers that an accepted change restarts. "At least" means that a cluster property changed too: only a
+    running Redpanda knows whether that needs a restart.
+
+  `lockstep rules nodepool` lists the rules.
+
+  ## Settings
+
+  Both are optional. In a username, `*` stands for any text.
+
+  | Key | Default | Meaning |
+  |---|---|---|
+  | `exemptUsers` | none | Their requests are not checked |
+  | `severity` | each rule's own | A rule id, and `deny`, `warn`, `info` or `off` |
+
+  With a Redpanda that can shed cores, and the operator's webhook off:
+
+  ```yaml
+  severity:
+    nodepool/cores-lowered: warn
+  ```
+
+  ## Reading the cluster
+
+  Three rules need other objects. In Kubewarden, grant both kinds under the policy's `contextAwareResources`. With
+  `lockstep plan --live`, include them in the dump. Otherwise these rules are reported as not checked. The
+  reconciler does not run them: its `PoolsRecoverable` condition watches the annotations all the time.
+
+  | Rule | Reads | When |
+  |---|---|---|
+  | `nodepool/pool-annotation`, `nodepool/undrained-removal` | The pool's StatefulSet | A pool is removed |
+  | `nodepool/leftover-claim` | The namespace's PersistentVolumeClaims | A pool grows |
+
+  ## Approving a denial
+
+  A denial that Kubernetes itself would not make ends with a token. Add it to the Cluster's `lockstep.dev/approve`
+  annotation, and that one change becomes a warning. The operator's own webhook may still refuse it; the warning says so.
+
+  ## Limits
+
+  - Topics are not read. Their replication factors may be higher than the configured ones.
+  - Files have no `status.version`, so there the rollback of an unfinished upgrade looks like a downgrade and needs approval.
+  - The webhook's validation of listeners, cloud storage, the disruption budget, the priority class, the licence's Secret and
+    the internal replication factor is not mirrored. An edit of those is reported as not checked.
+  - A `cloudStorage.cacheStorage` block with no capacity counts as 20G, which the webhook fills in. With the webhook off it is 100Gi.
+  - The `Redpanda` and `NodePool` kinds of `cluster.redpanda.com` have no rules.
+  - The rules come from reading the operator's source, not from running it.
+version: "0.1.0"

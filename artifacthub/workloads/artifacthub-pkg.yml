@@ -1,0 +1,134 @@
+# Written by `make artifacthub`. Edit the files in policies/ instead.
+annotations:
+  kubewarden/mutation: "false"
+  kubewarden/questions-ui: |
+    questions:
+      - variable: exemptUsers
+        label: Exempt users
+        tooltip: Their requests are not checked. * stands for any text.
+        group: Settings
+        type: array[
+        default: []
+      - variable: severity
+        label: Severities
+        tooltip: A rule id, and deny, warn, info or off.
+        group: Settings
+        type: map[
+        default: {}
+  kubewarden/resources: "Deployment, StatefulSet, DaemonSet, Job, PersistentVolumeClaim, Service, LeaderWorkerSet"
+  kubewarden/rules: |
+    - apiGroups:
+        - "apps"
+      apiVersions:
+        - "v1"
+      operations:
+        - "UPDATE"
+      resources:
+        - "deployments"
+        - "daemonsets"
+    - apiGroups:
+        - "apps"
+      apiVersions:
+        - "v1"
+      operations:
+        - "UPDATE"
+        - "DELETE"
+      resources:
+        - "statefulsets"
+    - apiGroups:
+        - "batch"
+      apiVersions:
+        - "v1"
+      operations:
+        - "UPDATE"
+      resources:
+        - "jobs"
+    - apiGroups:
+        - ""
+      apiVersions:
+        - "v1"
+      operations:
+        - "UPDATE"
+        - "DELETE"
+      resources:
+        - "persistentvolumeclaims"
+    - apiGroups:
+        - ""
+      apiVersions:
+        - "v1"
+      operations:
+        - "UPDATE"
+      resources:
+        - "services"
+    - apiGroups:
+        - "leaderworkerset.x-k8s.io"
+      apiVersions:
+        - "v1"
+      operations:
+        - "CREATE"
+        - "UPDATE"
+      resources:
+        - "leaderworkersets"
+containersImages:
+  - image: "registry.example/lockstep/lockstep-workloads:v0.1.0"
+    name: "policy"
+createdAt: "2026-12-25T00:00:00Z"
+description: "Predicts which updates of built-in kinds are refused, and the pods that the others restart"
+displayName: "Lockstep for built-in workloads"
+install: |
+  ```console
+  kwctl pull registry://registry.example/lockstep/lockstep-workloads:v0.1.0
+  kwctl scaffold manifest -t ClusterAdmissionPolicy registry://registry.example/lockstep/lockstep-workloads:v0.1.0
+  ```
+keywords:
+  - "deployment"
+  - "statefulset"
+  - "job"
+  - "restart"
+  - "immutable"
+  - "update"
+license: "Apache-2.0"
+name: "lockstep-workloads"
+provider:
+  name: "Lockstep"
+readme: |
+  # lockstep-workloads
+
+  Judges changes to Deployments, StatefulSets, DaemonSets, Jobs, PersistentVolumeClaims, Services, ConfigMaps, Secrets and
+  LeaderWorkerSets, as Kubernetes 1.34 treats them.
+
+  - It denies the updates that the API server refuses, and names the field.
+  - It counts the pods and GPUs that an accepted change restarts, and those that `OnDelete`, a partition or a pause holds back.
+  - Where Argo CD or Flux is told to force a change, it warns of the replacement, and denies one that deletes a claim.
+  - It warns when a claim is deleted, and of restarts from a mere reorder.
+
+  It is made for pull requests: `lockstep plan OLD NEW --policies workloads.wasm`. In a cluster the API server refuses before
+  any webhook is called, so there the module adds only its warnings. Its admission rules never match ConfigMaps or Secrets.
+
+  `lockstep rules workloads` lists the rules.
+
+  ## Settings
+
+  Both are optional. In a username, `*` stands for any text.
+
+  | Key | Default | Meaning |
+  |---|---|---|
+  | `exemptUsers` | none | Their requests are not checked |
+  | `severity` | each rule's own | A rule id, and `deny`, `warn`, `info` or `off` |
+
+  ```yaml
+  severity:
+    workloads/claim-deleted: deny
+  ```
+
+  ## Approving a denial
+
+  A denial that Kubernetes itself would not make ends with a token. Add it to the object's `lockstep.dev/approve`
+  annotation, and that one change becomes a warning. To approve a deletion, apply the annotation first.
+
+  ## Limits
+
+  - It does not validate new objects: a manifest that the API server would refuse to create may pass.
+  - What depends on a StorageClass, or on a status that a manifest lacks, is reported as not checked.
+  - The LeaderWorkerSet rules come from reading its source, not from running it.
+version: "0.1.0"
