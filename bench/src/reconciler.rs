@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use lockstep_testkit::{ControlPlane, dist, eventually, free_port, root};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::http;
 use crate::inputs::{Edit, TYPICAL, graph};
@@ -14,6 +14,7 @@ use crate::measure::{megabytes, memory};
 
 const OBJECTS: usize = 2000;
 const QUIET: Duration = Duration::from_secs(30);
+const DYNAMO: &str = "nvidia.com/v1alpha1";
 const USER: &str = "system:serviceaccount:default:reconciler";
 
 pub(crate) fn run(folder: &Path) -> anyhow::Result<()> {
@@ -22,16 +23,7 @@ pub(crate) fn run(folder: &Path) -> anyhow::Result<()> {
         plane.kubectl(&["create", "-f", &root().join(file).display().to_string()]).ok();
     }
     plane.kubectl(&["wait", "--for=condition=Established", "crd", "--all"]).ok();
-    for number in 0..OBJECTS {
-        let graph = graph(&format!("llm-{number}"), TYPICAL, Edit::None);
-        plane
-            .request(
-                "POST",
-                "/apis/nvidia.com/v1alpha1/namespaces/default/dynamographdeployments",
-                Some(&graph),
-            )
-            .ok();
-    }
+    (0..OBJECTS).for_each(|number| create_family(&plane, &format!("llm-{number}")));
 
     let kubeconfig = plane.kubeconfig_for_service_account("default", "reconciler");
     plane
@@ -75,8 +67,31 @@ pub(crate) fn run(folder: &Path) -> anyhow::Result<()> {
         format!("{later} writes in {} s once settled", QUIET.as_secs()),
     );
     crate::row(
-        ["Reconciler, 2,000 graphs", &ours, "", &result, "under 150 MB, no writes"],
+        ["Reconciler, 2,000 graphs with 12,000 children", &ours, "", &result, "under 150 MB, no writes"],
         peak < 150_000_000 && later == 0,
     );
     Ok(())
+}
+
+/// A graph, with a component and a LeaderWorkerSet for each service.
+fn create_family(plane: &ControlPlane, name: &str) {
+    let create = |api_version: &str, kind: &str, name: &str, owner: Option<&Value>, spec: &Value| {
+        let metadata = json!({"name": name, "ownerReferences": Vec::from_iter(owner)});
+        let object = json!({"apiVersion": api_version, "kind": kind, "metadata": metadata, "spec": spec});
+        let path = format!("/apis/{api_version}/namespaces/default/{}s", kind.to_lowercase());
+        let stored = plane.request("POST", &path, Some(&object)).ok();
+        let uid = stored.pointer("/metadata/uid");
+        json!({"apiVersion": api_version, "kind": kind, "name": name, "uid": uid, "controller": true})
+    };
+    let graph = graph(name, TYPICAL, Edit::None);
+    let spec = graph.get("spec").unwrap_or(&Value::Null);
+    let owner = create(DYNAMO, "DynamoGraphDeployment", name, None, spec);
+    for (service, spec) in spec.get("services").and_then(Value::as_object).into_iter().flatten() {
+        let name = format!("{name}-{}", service.to_lowercase());
+        let mut component = spec.as_object().cloned().unwrap_or_default();
+        component.insert("serviceName".into(), json!(service));
+        let owner = create(DYNAMO, "DynamoComponentDeployment", &name, Some(&owner), &component.into());
+        let workload = json!({"replicas": 2, "leaderWorkerTemplate": {"size": 2, "workerTemplate": spec}});
+        create("leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet", &name, Some(&owner), &workload);
+    }
 }

@@ -27,6 +27,16 @@ fn result(outcome: &Value) -> &Value {
     &outcome["results"][0]["result"]
 }
 
+/// The SDK parses a result into JavaScript's numbers.
+fn in_doubles(value: &Value) -> Value {
+    match value {
+        Value::Number(number) => json!(number.as_f64()),
+        Value::Array(items) => items.iter().map(in_doubles).collect(),
+        Value::Object(fields) => fields.iter().map(|(key, field)| (key, in_doubles(field))).collect(),
+        other => other.clone(),
+    }
+}
+
 fn samples(policy: &str) -> Vec<&'static Sample> {
     cases::ALL.iter().filter(|sample| sample.policy.name == policy).collect()
 }
@@ -46,12 +56,8 @@ fn every_case_gets_the_native_verdict_and_the_native_review_by_both_ways_of_call
         let outcomes = sdk(policy.name, &steps.collect::<Vec<_>>());
         assert_eq!(outcomes.len(), samples.len() * 3);
         for (sample, outcomes) in samples.iter().zip(outcomes.chunks(3)) {
-            assert_eq!(
-                *result(&outcomes[0]),
-                json!(sample.verdict(&sample.case.request())),
-                "{}",
-                sample.place
-            );
+            let native = json!(sample.verdict(&sample.case.request()));
+            assert_eq!(in_doubles(result(&outcomes[0])), in_doubles(&native), "{}", sample.place);
             assert_eq!(result(&outcomes[1])["kind"], "AdmissionReview");
             sample.assert_answered(&result(&outcomes[1])["response"]);
             sample.assert_answered(&result(&outcomes[2])["response"]);

@@ -81,6 +81,11 @@ fn upstreams_own_translations_to_v1beta1_are_neither_denied_nor_restarted() {
     let entries = judged(graphs().filter_map(twin).flatten().collect());
     assert!(entries.len() >= 16);
     for entry in entries {
-        assert!(entry["findings"] == json!([]) && entry["restarts"]["pods"] == 0, "{entry:#}");
+        // This one also gives two plain workers the types decode and prefill, which the CRD refuses.
+        if entry["name"] == "sglang-disagg-multinode" {
+            assert_eq!(entry["findings"][0]["rule"], "dgd/service-type");
+        } else {
+            assert!(entry["findings"] == json!([]) && entry["restarts"]["pods"] == 0, "{entry:#}");
+        }
     }
 }

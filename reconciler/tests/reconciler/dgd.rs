@@ -76,7 +76,8 @@ fn an_approved_toggle_loses_only_its_stale_deployment(scene: &Scene) {
     assert_eq!(history(&clean(scene)), ["FirstSeen", "Denied", "Approved", "Delete"]);
     eventually("the stale pod to go", || scene.names("Pod").len() == 1);
     assert!(scene.names("Pod")[0].starts_with("llama-frontend-"));
-    assert_eq!(process.metric(r#"lockstep_actions_total{kind="dgd",verb="Delete",result="done"}"#), 1);
+    let done = r#"lockstep_actions_total{kind="dgd",verb="Delete",result="done"}"#;
+    eventually("the counter", || process.metric(done) == 1);
     process.stop();
     assert_eq!(deletions(scene), ["delete deployments llama-decode 200"]);
     assert_eq!(scene.refusals(), [""; 0]);

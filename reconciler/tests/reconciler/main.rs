@@ -13,5 +13,4 @@ mod operation;
 mod parity;
 mod podcliqueset;
 mod records;
-mod scale;
 mod support;

@@ -17,10 +17,8 @@ fn a_denial_stays_open_through_other_edits_until_it_is_reverted() {
     scene.patch(DGD, "llama", &toggle(true));
     let record = scene.record_with(RECORD, "UpdateAccepted", "False", "Denied");
     assert!(message(&record).starts_with("[dgd/node-topology] "), "{}", message(&record));
-    assert_eq!(
-        process.metric(r#"lockstep_open_denials{kind="dgd",object_namespace="records-revert",name="llama"}"#),
-        1
-    );
+    let gauge = r#"lockstep_open_denials{kind="dgd",object_namespace="records-revert",name="llama"}"#;
+    eventually("the gauge", || process.metric(gauge) == 1);
 
     let table = scene.cluster.plane.kubectl(&["get", "updaterecords", "-n", &scene.namespace]).ok();
     let rows: Vec<Vec<_>> = table.lines().map(|line| line.split_whitespace().collect()).collect();

@@ -73,6 +73,10 @@ cases:
     old: {spec.envs: [{name: REGION, value: east}]}
     move: *reorder
     expect: {info: [], nearMiss: [dgd/reorder-restart]}
+  - name: tolerations are reordered
+    old: {spec.services.Decode.extraPodSpec.tolerations: [{key: gpu}, {key: spot}]}
+    new: {spec.services.Decode.extraPodSpec.tolerations: [{key: spot}, {key: gpu}]}
+    expect: {warn: [dgd/reorder-restart], info: []}
   - name: a field that the rules do not know is named
     new: {spec.services.Decode.roles: [{name: leader}]}
     expect: {info: [], notChecked: ["*"], says: ['"roles"'], restarts: {pods: 0, atLeast: true}}

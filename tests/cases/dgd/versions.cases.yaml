@@ -21,6 +21,7 @@ base:
         resources: {limits: {gpu: "4", cpu: 2000m}}
         extraPodSpec:
           nodeSelector: {pool: gpu}
+          volumes: [{name: scratch, emptyDir: {}}]
           mainContainer: {image: "example.test/runtime:nightly", args: [--model, llama]}
 cases:
   - name: the same meaning in v1beta1 is neither denied nor counted
@@ -39,7 +40,7 @@ cases:
               metadata: {labels: {team: ml}}
               spec:
                 nodeSelector: {pool: gpu}
-                volumes: [{name: models, persistentVolumeClaim: {claimName: models}}]
+                volumes: [{name: models, persistentVolumeClaim: {claimName: models}}, {name: scratch, emptyDir: {}}]
                 containers:
                   - name: main
                     image: example.test/runtime:nightly

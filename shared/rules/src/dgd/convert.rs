@@ -20,14 +20,15 @@ pub(super) fn to_beta(service: &Service<'_>) -> Read<Option<Value>> {
 
     let mut main = main_container(service)?;
     let mut pod = copy(&service.pod_spec(), &["mainContainer"])?;
-    for mount in &mounts {
+    // These go before the pod's own, as in upstream's translations.
+    for mount in mounts.iter().rev() {
         let name = mount.get("name").text()?;
-        append(
+        prepend(
             &mut main,
             "volumeMounts",
             json!({"name": name, "mountPath": mount.get("mountPoint").text()?}),
         );
-        append(&mut pod, "volumes", json!({"name": name, "persistentVolumeClaim": {"claimName": name}}));
+        prepend(&mut pod, "volumes", json!({"name": name, "persistentVolumeClaim": {"claimName": name}}));
     }
     let sidecars = service.pod_spec().get("containers").items()?;
     let containers = [Value::Object(main)].into_iter().chain(sidecars.iter().map(Node::to_value));
@@ -55,7 +56,7 @@ fn main_container(service: &Service<'_>) -> Read<Object> {
         main.insert(probe.into(), node.get(probe).to_value());
     }
     if let Some(secret) = node.get("envFromSecret").string()?.filter(|secret| !secret.is_empty()) {
-        append(&mut main, "envFrom", json!({"secretRef": {"name": secret}}));
+        prepend(&mut main, "envFrom", json!({"secretRef": {"name": secret}}));
     }
     main.extend(copy(&written, &["env"])?);
     main.insert("name".into(), "main".into());
@@ -92,8 +93,8 @@ fn copy(object: &Node<'_>, except: &[&str]) -> Read<Object> {
     Ok(fields)
 }
 
-fn append(object: &mut Object, key: &str, item: Value) {
+fn prepend(object: &mut Object, key: &str, item: Value) {
     if let Value::Array(items) = object.entry(key).or_insert_with(|| json!([])) {
-        items.push(item);
+        items.insert(0, item);
     }
 }

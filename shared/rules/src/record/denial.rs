@@ -66,8 +66,10 @@ pub(super) struct Closed {
     pub how: Closing,
     /// After a revert, what the way from its origin to the present is still denied for, about the same thing.
     pub remaining: Vec<Denial>,
-    /// Whether this update takes back the whole of the one before it.
+    /// Whether this update takes back all that the one before it did to the spec.
     inverse: bool,
+    /// Whether the labels and annotations are as they were, too.
+    restored: bool,
 }
 
 impl Closed {
@@ -82,14 +84,15 @@ impl Closed {
         let remaining = remaining.map(|other| Denial { revert: denial.revert.clone(), ..other }).collect();
         let inverse = present.generation - denial.generation == 1
             && present.snapshot.spec_digest() == denial.revert.spec;
-        Self { denial, how, remaining, inverse }
+        let restored = denial.revert.origin.as_ref() == Some(&present.snapshot.digest);
+        Self { denial, how, remaining, inverse, restored }
     }
 
     /// Whether `other`, which the closing update is denied for, is only the revert itself.
     pub(super) fn excuses(&self, other: &Denial) -> bool {
         let in_the_spec = matches!(other.path.steps().first(), Some(Step::Key(key)) if key == "spec");
         let undone = self.denial.concerns(other) && !self.remaining.iter().any(|left| left.is_like(other));
-        self.how == Closing::Reverted && (undone || (self.inverse && in_the_spec))
+        self.how == Closing::Reverted && (undone || (self.inverse && (in_the_spec || self.restored)))
     }
 }
 
