@@ -18,7 +18,20 @@ pub fn sort_by<T>(items: &mut Vec<T>, compare: impl Fn(&T, &T) -> Ordering) {
 
 #[inline(never)]
 fn order(length: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
+    // Merges ever longer runs. Even one copy of the library's sort would be 9 KB.
     let mut positions: Vec<usize> = (0..length).collect();
-    positions.sort_unstable_by(|a, b| compare(*a, *b).then(a.cmp(b)));
+    let mut run = 1;
+    while run < length {
+        let mut merged = Vec::with_capacity(length);
+        for both in positions.chunks(2 * run) {
+            let (mut left, mut right) = both.split_at(run.min(both.len()));
+            while let (Some(a), Some(b)) = (left.first(), right.first()) {
+                let first = if compare(*a, *b).is_le() { &mut left } else { &mut right };
+                merged.extend(first.split_off_first());
+            }
+            merged.extend(left.iter().chain(right));
+        }
+        (positions, run) = (merged, 2 * run);
+    }
     positions
 }

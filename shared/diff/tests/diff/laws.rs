@@ -89,3 +89,16 @@ proptest! {
         prop_assert_eq!(kinds, Vec::from_iter((!names.is_sorted()).then_some(ChangeKind::Reordered)));
     }
 }
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn the_sort_is_the_standard_stable_one(keys in prop::collection::vec(0..8u8, 0..70)) {
+        let mut ours: Vec<(u8, u8)> = keys.into_iter().zip(0..).collect();
+        let mut standard = ours.clone();
+        lockstep_diff::sort_by(&mut ours, |a, b| a.0.cmp(&b.0));
+        standard.sort_by_key(|item| item.0);
+        prop_assert_eq!(ours, standard);
+    }
+}
