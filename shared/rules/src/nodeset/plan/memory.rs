@@ -86,6 +86,9 @@ pub(super) struct Request {
     pub deploy_identifier: String,
     pub deployment: String,
     pub cause: Cause,
+    /// For a removed mark, the NodeSet's generation at that time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub generation: Option<i64>,
     /// Whether an opt-in has been missing since it was made. It is then shown, and never carried out.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub lapsed: bool,

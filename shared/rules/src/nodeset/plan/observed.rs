@@ -107,6 +107,11 @@ impl<'a> Observed<'a> {
     pub(super) fn active(&self) -> Option<&Deployment<'a>> {
         self.live().find(|run| run.phase.is_active())
     }
+
+    /// A run that is on the hosts now, or that the operator will take up again.
+    pub(super) fn busy(&self) -> Option<&Deployment<'a>> {
+        self.live().find(|run| run.phase.is_active() || run.retries)
+    }
 }
 
 /// Whether an earlier NodeSet of this name owns it, so that the garbage collector is about to take it.

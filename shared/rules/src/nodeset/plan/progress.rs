@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::memory::{Known, Mark, Memory, State};
-use super::observed::{Deployment, Observed, Phase};
+use super::observed::{DEPLOYED, Deployment, Observed, Phase};
 use crate::nodeset::view::Host;
 use crate::plan::Note;
 use crate::words::{clip, list, quote};
@@ -143,7 +143,10 @@ fn succeed(
     was_watched: bool,
 ) {
     memory.succeeded = true;
-    if is_current {
+    if seen.set.annotation(DEPLOYED).is_none() {
+        // A mark that went before this success asks for no further run.
+        memory.marked_at = None;
+    } else if is_current {
         memory.marked_at = memory.marked_at.and(Some(seen.generation));
     }
     for host in reached(seen, run) {

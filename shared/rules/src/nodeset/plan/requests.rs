@@ -53,7 +53,7 @@ pub(super) fn next(
     let Some(request) = head else {
         return Ok(Next { action: annotate(seen, desk.memory)?, obstacle: None });
     };
-    let obstacle = match seen.active() {
+    let obstacle = match seen.busy() {
         Some(run) => Some(format!("Deployment {} has not finished", quote(&run.object.name))),
         None => (!seen.setup_ready).then(|| "the NodeSet is not SetupReady".to_owned()),
     };
@@ -71,15 +71,36 @@ impl Desk<'_, '_> {
                 continue;
             } else if is_first && self.memory.attempted {
                 "the NodeSet has had another run meanwhile".to_owned()
+            } else if let Some(why) = self.withdrawn(&request) {
+                self.memory.succeeded |= request.cause == Cause::MarkRemoved;
+                why
             } else if request.lapsed && self.opted_in {
                 format!("an opt-in was missing when it was asked for; give {REDEPLOY} a new value")
             } else {
                 self.memory.requests.push(Request { lapsed: !self.opted_in, ..request });
                 continue;
             };
-            let message = format!("Deployment {} is not created: {why}", quote(&request.deployment));
-            self.history.push(Note::warning("RequestDropped", message));
+            self.dropped(&request, &why);
         }
+    }
+
+    fn withdrawn(&self, request: &Request) -> Option<String> {
+        let set = &self.seen.set;
+        match request.cause {
+            Cause::Redeploy if set.annotation(REDEPLOY).is_none_or(|value| value.is_empty()) => {
+                Some(format!("{REDEPLOY} was removed"))
+            }
+            Cause::MarkRemoved if set.annotation(DEPLOYED).is_some() => Some(format!("{DEPLOYED} is back")),
+            _ if request.generation.is_some_and(|generation| generation != self.seen.generation) => {
+                Some(format!("the spec has changed since {DEPLOYED} was removed"))
+            }
+            _ => None,
+        }
+    }
+
+    fn dropped(&mut self, request: &Request, why: &str) {
+        let message = format!("Deployment {} is not created: {why}", quote(&request.deployment));
+        self.history.push(Note::warning("RequestDropped", message));
     }
 
     fn exists(&self, deployment: &str) -> bool {
@@ -90,7 +111,14 @@ impl Desk<'_, '_> {
         match self.memory.see_redeploy(self.seen) {
             Novelty::Same => {}
             Novelty::New => self.take(Cause::Redeploy),
-            Novelty::Used => self.ignore(format!("{REDEPLOY} is back at an earlier value")),
+            Novelty::Used => {
+                let why = format!("{REDEPLOY} is back at an earlier value");
+                let waiting = self.memory.requests.extract_if(.., |request| request.cause == Cause::Redeploy);
+                for request in waiting.collect::<Vec<_>>() {
+                    self.dropped(&request, &why);
+                }
+                self.ignore(why);
+            }
         }
     }
 
@@ -103,12 +131,11 @@ impl Desk<'_, '_> {
         let Some(marked_at) = self.memory.marked_at.take() else { return };
         // Unless the removal is a request, the annotation goes back.
         self.memory.succeeded = true;
-        let is_busy = seen.live().any(|run| run.phase.is_active() || run.retries);
         let why = if seen.set.annotation(ON_REMOVAL).as_deref() != Some("true") {
             format!("{ON_REMOVAL} is not \"true\"")
         } else if marked_at != seen.generation {
             "the spec has changed since it was set".to_owned()
-        } else if is_busy || self.memory.requests.iter().any(|request| !request.lapsed) {
+        } else if seen.busy().is_some() || self.memory.requests.iter().any(|request| !request.lapsed) {
             "a run is active".to_owned()
         } else {
             self.memory.succeeded = !self.opted_in;
@@ -155,7 +182,8 @@ impl Desk<'_, '_> {
         let deploy_identifier = format!("{number}-{digest:.8}");
         let stem: String = set.name.chars().take(NAME_BYTES - 1 - deploy_identifier.len()).collect();
         let deployment = format!("{}-{deploy_identifier}", stem.trim_end_matches(['-', '.']));
-        Request { deploy_identifier, deployment, cause, lapsed: !self.opted_in }
+        let generation = (cause == Cause::MarkRemoved).then_some(self.seen.generation);
+        Request { deploy_identifier, deployment, cause, generation, lapsed: !self.opted_in }
     }
 }
 

@@ -107,6 +107,43 @@ fn a_value_that_comes_back_or_an_edit_starts_no_run() {
 }
 
 #[test]
+fn a_waiting_request_that_is_taken_back_starts_no_run() {
+    let takes_back: [[fn(&mut World); 2]; 4] = [
+        [|world| world.annotate("redeploy", Some("2")), |world| world.annotate("redeploy", None)],
+        [|world| world.annotate("redeploy", Some("2")), |world| world.annotate("redeploy", Some("1"))],
+        [|world| world.annotate("deployed", None), |world| world.annotate("deployed", Some("true"))],
+        [|world| world.annotate("deployed", None), |world| world.add_node("c")],
+    ];
+    for (number, [ask, take_back]) in takes_back.into_iter().enumerate() {
+        let mut world = World::deployed();
+        world.annotate("redeploy-on-removal", Some("true"));
+        world.annotate("redeploy", Some("1"));
+        world.finish_all();
+        (world.mode, world.held) = (Mode::Observing, true);
+        ask(&mut world);
+        assert!(matches!(world.settle().actions[0].step, Step::Create(_)));
+        take_back(&mut world);
+        world.set_up();
+        (world.mode, world.held) = (Mode::Acting, false);
+        world.finish_all();
+        assert_eq!((world.created.len(), world.is_marked()), (1, true), "case {number}");
+        assert!(world.history.contains(&"RequestDropped".to_owned()));
+    }
+}
+
+#[test]
+fn a_request_waits_while_the_operator_retries_another_run() {
+    let mut world = World::deployed();
+    world.run("theirs", json!({}), RETRYING);
+    world.annotate("redeploy", Some("1"));
+    world.settle();
+    assert!(world.created.is_empty());
+    world.report("theirs", FAILED);
+    world.settle();
+    assert_eq!(world.created.len(), 1);
+}
+
+#[test]
 fn the_queue_is_bounded() {
     let mut world = World::deployed();
     world.run("theirs", json!({}), RUNNING);
@@ -159,7 +196,13 @@ fn a_failed_run_neither_brings_the_mark_back_nor_is_repeated() {
 
 #[test]
 fn any_other_removal_only_brings_the_mark_back() {
-    let doubts: [fn(&mut World); 7] = [
+    let doubts: [fn(&mut World); 8] = [
+        |world| {
+            world.add_node("c");
+            world.set_up();
+            world.start("theirs", json!({}));
+            world.report("theirs", SUCCEEDED);
+        },
         |world| world.annotate("redeploy-on-removal", None),
         |world| world.add_node("c"),
         |world| {
