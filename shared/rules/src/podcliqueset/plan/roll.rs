@@ -24,6 +24,7 @@ const DEFAULT_TIMEOUT_SECONDS: u64 = 30 * 60;
 const CONDITION: &str = "RollComplete";
 const COMPLETED: &str = "Completed";
 const REPLACING: &str = "Replacing";
+const NOT_READY: &str = "ReplacementNotReady";
 
 /// Where a pass leaves a roll, with a reason and a message.
 enum State {
@@ -68,7 +69,10 @@ pub(super) fn plan(
             } else {
                 Note::warning(&name, &message)
             });
-            (roll.end, roll.step) = (Some(End { reason: reason.to_owned(), message }), None);
+            // The next request waits for this replacement too, or it would go on to break another set replica.
+            let unready = roll.step.take().filter(|_| reason == NOT_READY);
+            roll.step = unready.map(|step| Replacement { since: None, ..step });
+            roll.end = Some(End { reason: reason.to_owned(), message });
         }
         Some(State::Open(REPLACING, _)) if input.mode == Mode::Observing && !actions.is_empty() => {
             let message = titled("is requested, and waits until Lockstep may act".to_owned());
@@ -207,7 +211,7 @@ impl<'f> Pass<'f> {
         Ok(Some(match self.deadline {
             Some(_) => State::Open(REPLACING, format!("waits for the replacement of {unit} to be Ready")),
             None => State::Ended(
-                "ReplacementNotReady",
+                NOT_READY,
                 format!(
                     "is stopped, since the replacement of {unit} was not Ready within {timeout}s; mend it, then give {ROLL} a new value"
                 ),

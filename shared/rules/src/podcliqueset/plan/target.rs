@@ -171,8 +171,11 @@ pub(super) fn is_synced(fleet: &Fleet<'_, '_>) -> Read<bool> {
             // Grove withholds observedGeneration while a gang is incomplete, which a roll may have to mend,
             // and may never renew a progress from before a change of strategy. Then the spec itself tells.
             let is_doubtful = is_behind || (announced.is_none() && clique.progress().is_some());
+            // A member that has never been updated has no progress, so only a spec that differs tells of a lag.
+            let is_silent = clique.is_member && clique.progress().is_none();
             (announced.is_none() || announced == clique.hash)
                 && (!is_doubtful || clique.matches_template()? == Some(true))
+                && (!is_silent || clique.matches_template()? != Some(false))
         };
         if !agrees || !is_synced {
             return Ok(false);

@@ -86,6 +86,7 @@ fn a_request_in_the_same_edit_as_the_template_waits_for_grove() {
     let mut unpatched = announces(json!("before"), hash.clone());
     unpatched["spec"] = json!({"podSpec": {"containers": [{"name": "main", "image": "v1"}]}});
     for lagging in [
+        json!({"spec": unpatched["spec"], "status": {"updateProgress": null}}),
         json!({"metadata": {"labels": {"grove.io/pod-template-hash": "before"}}}),
         unpatched,
         announces(generation.clone(), json!("next")),
@@ -154,7 +155,7 @@ fn a_replacement_that_never_gets_ready_stops_the_roll_until_there_is_a_new_value
 
     let mut unmended = world.clone();
     unmended.annotate("roll", "2");
-    assert_rests(&mut unmended, "PodsNotReady");
+    assert_rests(&mut unmended, "Replacing");
 
     let mut late = world.clone();
     late.start_pods();
@@ -164,6 +165,24 @@ fn a_replacement_that_never_gets_ready_stops_the_roll_until_there_is_a_new_value
     while world.operator_passes() {}
     world.annotate("roll", "2");
     assert_eq!(deleted(&world.plan(Mode::Acting)), world.pending());
+}
+
+#[test]
+fn a_new_value_does_not_carry_a_broken_template_to_the_next_set_replica() {
+    let mut world = World::running("OnDelete", 2, (1, 1), (1, 1));
+    world.set_image(0, "v2");
+    world.operator_settles();
+    world.annotate("allow-downtime", "true");
+    world.annotate("roll", "1");
+    world.pass(Mode::Acting);
+    world.operator_passes();
+    world.pass(Mode::Acting);
+    world.now += 3600;
+    assert_rests(&mut world, "ReplacementNotReady");
+    world.annotate("roll", "2");
+    assert_rests(&mut world, "Replacing");
+    world.start_pods();
+    assert_eq!(deleted(&world.plan(Mode::Acting)), world.pod_names("chat-1-router"));
 }
 
 #[test]
