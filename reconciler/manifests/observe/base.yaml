@@ -17,7 +17,8 @@ metadata:
 rules:
   - apiGroups: [lockstep.dev]
     resources: [updaterecords]
-    verbs: [get, list, watch, create, update]
+    # It deletes none. Where OwnerReferencesPermissionEnforcement is on, adopting a restored record needs that verb.
+    verbs: [get, list, watch, create, update, delete]
   - apiGroups: [events.k8s.io]
     resources: [events]
     verbs: [create]

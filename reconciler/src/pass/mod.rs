@@ -141,7 +141,10 @@ impl Work<'_> {
         let Some(fresh) = Family::read(cluster, job.kind, place, Some(&job.family)).await? else {
             return Ok(false);
         };
-        let judged = self.stored.record.has_judged(job.kind.planner, &fresh.parent.document()?.root());
+        let record = &self.stored.record;
+        // An unreadable object is never judged, and nothing is done to it. Its record must still be saved.
+        let judged =
+            record.is_unreadable() || record.has_judged(job.kind.planner, &fresh.parent.document()?.root());
         job.family = fresh;
         Ok(judged)
     }

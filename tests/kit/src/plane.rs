@@ -136,6 +136,8 @@ impl ControlPlane {
             "--service-account-signing-key-file=accounts.key",
             "--service-cluster-ip-range=10.0.0.0/16",
             "--disable-admission-plugins=ServiceAccount",
+            // Some distributions turn it on, and it asks for more verbs.
+            "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
             "--enable-priority-and-fairness=false",
             "--audit-policy-file=audit.json",
             "--audit-log-path=audit.log",

@@ -273,3 +273,15 @@ fn a_node_set_that_is_made_again_gets_its_own_first_deployment() {
     assert_ne!(first, [second.as_str()]);
     eventually("the old Deployment to be collected", || rack.names(RUN) == [second.as_str()]);
 }
+
+#[test]
+fn a_node_set_that_is_too_large_to_keep_gets_a_condition_and_no_run() {
+    let rack = Rack::managed("nodeset-oversized");
+    let variables =
+        json!({"ansible": {"ansibleVars": Value::from_iter((0..20_000).map(|n| (format!("v{n}"), n)))}});
+    rack.patch(SET, "rack", &json!({"spec": {"nodeTemplate": variables}}));
+    rack.set_up();
+    let _process = rack.run(ACT);
+    rack.record_with(RECORD, "Acting", "False", "Unreadable");
+    assert_eq!(rack.names(RUN), [""; 0]);
+}

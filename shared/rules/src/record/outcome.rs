@@ -181,7 +181,8 @@ impl Record {
         }
     }
 
-    pub(super) fn is_unreadable(&self) -> bool {
+    /// Whether the object was too large or too deep to keep when it was last seen.
+    pub fn is_unreadable(&self) -> bool {
         self.spec.last_update.as_ref().is_some_and(|last| last.outcome == Outcome::Unreadable)
     }
 
