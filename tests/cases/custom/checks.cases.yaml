@@ -203,3 +203,31 @@ cases:
   - name: a core kind is guarded, and its data stays masked
     new: {data.root: bmV3}
     expect: {deny: [custom/root-key], says: [data.root changes]}
+---
+base: {apiVersion: example.com/v1, kind: Vault, metadata: {name: main}, spec: {disks: [{name: a}], env: [A=1], size: 2}}
+settings:
+  custom:
+    kinds:
+      - group: example.com
+        kind: Vault
+        rules:
+          - {id: disks, path: spec.disks, check: immutable, default: {"*": {fs: ext4}}, refusedBy: kubernetes}
+          - {id: mode, path: spec.tls.mode, check: immutable, default: strict, refusedBy: kubernetes}
+          - {id: env, path: spec.env, check: no-removal}
+          - {id: image, path: spec.image, check: restarts-on-change, replicas: spec.size, podSpec: spec.pod}
+cases:
+  - name: an item's default is spelled out
+    new: {"spec.disks[0].fs": ext4}
+    expect: {}
+  - name: an item leaves its default
+    new: {"spec.disks[0].fs": xfs}
+    expect: {deny: [custom/disks]}
+  - name: a CRD's rule does not run where the parent is added, so that can be approved
+    new: {spec.tls.mode: lax}
+    expect: {deny: [custom/mode], says: [or approve with]}
+  - name: a masked entry gives way to another
+    new: {spec.env: [B=2]}
+    expect: {deny: [custom/env]}
+  - name: with no pod spec at its path, the GPUs are unknown
+    new: {spec.image: next}
+    expect: {restarts: {pods: 2, gpus: null}}

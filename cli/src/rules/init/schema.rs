@@ -146,14 +146,16 @@ fn list_keys(list: &Node<'_>) -> Read<Option<String>> {
     Ok(Some(keys.collect::<Vec<_>>().join(",")).filter(|keys| !keys.is_empty()))
 }
 
-/// The schema's default, with those of an object's fields.
+/// The schema's default, with those of an object's fields and, under `*`, of a list's or a map's entries.
 fn default(schema: &Node<'_>) -> Read<Value> {
     let own = schema.get("default").to_value();
     if !own.is_null() && !own.is_object() {
         return Ok(own);
     }
     let mut fields: Map<String, Value> = own.as_object().cloned().unwrap_or_default();
-    for (key, field) in schema.get("properties").entries()? {
+    let entries = ["items", "additionalProperties"].map(|key| ("*".into(), schema.get(key)));
+    let entries = entries.into_iter().filter(|(_, entry)| entry.is_object() == Ok(true));
+    for (key, field) in schema.get("properties").entries()?.into_iter().chain(entries) {
         let inner = default(&field)?;
         if !inner.is_null() {
             fields.entry(key).or_insert(inner);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use lockstep_diff::{Document, Kind, Node, Path, Quantity, Read, normalize};
+use lockstep_diff::{Document, Kind, Node, Path, Quantity, Read, Shape, canonical_json, normalize, sort_by};
 use serde_json::Value;
 
 use super::declare::{Guard, Test};
@@ -59,7 +59,12 @@ fn removals(check: &mut Check<'_>, guard: &Guard, place: &Place<'_>, wildcard: O
 fn change(check: &mut Check<'_>, guard: &Guard, place: &Place<'_>, counted: &mut HashSet<Path>) -> Read<()> {
     let values = place.field.read(|node| {
         guard.shape.verify(node)?;
-        Ok(with_default(normalize(node, guard.shape), &guard.default))
+        let mut value = with_default(normalize(node, guard.shape), &guard.default);
+        if let (Shape::Keyed(..), Value::Array(items)) = (guard.shape, &mut value) {
+            // Defaults may change a set's order.
+            sort_by(items, |a, b| canonical_json(a).cmp(&canonical_json(b)));
+        }
+        Ok(value)
     })?;
     if !values.differs() {
         return Ok(());
@@ -73,7 +78,7 @@ fn change(check: &mut Check<'_>, guard: &Guard, place: &Place<'_>, counted: &mut
     let mut message =
         format!("{} {}", clip(&place.name, NAME_CHARACTERS), check.describe(&place.field.new, &written));
     match &guard.test {
-        Test::SetOnce if values.old == guard.default => return Ok(()),
+        Test::SetOnce if values.old == with_default(Value::Null, &guard.default) => return Ok(()),
         Test::GrowOnly if grows(&values) => return Ok(()),
         Test::Transitions(allowed) => {
             let fits = |listed: &[Value], value: &Value| listed.iter().any(|one| one == value || one == "*");
@@ -100,7 +105,7 @@ fn change(check: &mut Check<'_>, guard: &Guard, place: &Place<'_>, counted: &mut
     }
     // A CRD's validation rule runs only where both objects have the field, so the rest can be approved.
     let escapes_cel = guard.rule().refused_by == Some(RefusedBy::Kubernetes)
-        && (values.old.is_null() || values.new.is_null());
+        && (values.old.is_null() || values.new.is_null() || !place.is_held);
     let finding =
         check.report(&guard.rule(), &place.name, message).at(&place.field.new).values(values.old, values.new);
     if escapes_cel {
@@ -109,19 +114,28 @@ fn change(check: &mut Check<'_>, guard: &Guard, place: &Place<'_>, counted: &mut
     Ok(())
 }
 
-/// An object's default also fills the fields that it lacks.
-fn with_default(value: Value, default: &Value) -> Value {
-    match (value, default) {
-        (Value::Null, _) => default.clone(),
-        (Value::Object(mut fields), Value::Object(defaults)) => {
-            for (key, default) in defaults {
-                let field = fields.entry(key).or_insert(Value::Null);
-                *field = with_default(field.take(), default);
-            }
-            Value::Object(fields)
-        }
-        (value, _) => value,
+/// An object's default also fills the fields that it lacks, and its key `*` each entry of a list or a map.
+fn with_default(mut value: Value, default: &Value) -> Value {
+    let Some(defaults) = default.as_object().filter(|defaults| !defaults.is_empty()) else {
+        return if value.is_null() { default.clone() } else { value };
+    };
+    let was_absent = value.is_null();
+    if was_absent {
+        value = Value::Object(Default::default());
     }
+    for (key, default) in defaults {
+        let fill = |entry: &mut Value| *entry = with_default(entry.take(), default);
+        match (&mut value, key == "*") {
+            (Value::Array(items), true) => items.iter_mut().for_each(fill),
+            (Value::Object(fields), true) => fields.values_mut().for_each(fill),
+            (Value::Object(fields), false) => {
+                fill(fields.entry(key).or_insert(Value::Null));
+                fields.retain(|_, field| !field.is_null());
+            }
+            _ => {}
+        }
+    }
+    if was_absent && value.as_object().is_some_and(|fields| fields.is_empty()) { Value::Null } else { value }
 }
 
 /// A first value is growth. A removed one may shrink to anything.
@@ -134,6 +148,8 @@ fn grows(values: &Pair<Value>) -> bool {
 fn size(entry: &Pair<Node<'_>>, replicas: Option<&Path>, pod_spec: Option<&Path>) -> Read<Restarts> {
     let replicas = replicas.map(|path| entry.read(|entry| entry.follow(path).int())).transpose()?;
     let pods = replicas.and_then(|Pair { old, new }| Some(old?.min(new?).max(0).unsigned_abs()));
+    // A path that finds no pod spec may be misspelt, so it does not mean "no GPUs".
+    let pod_spec = pod_spec.filter(|path| entry.old.follow(path).exists());
     let each = pod_spec.map(|path| entry.read(|entry| gpus(&entry.follow(path)))).transpose()?;
     Ok(Restarts::of(pods, each.and_then(|each| each.old)))
 }

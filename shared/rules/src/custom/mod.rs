@@ -10,7 +10,7 @@ use std::collections::HashSet;
 
 use self::declare::{Guard, Guarded};
 use crate::meta::group_and_version;
-use crate::policy::{Declared, judge, unchecked};
+use crate::policy::{Declared, unchecked};
 use crate::words::quote;
 use crate::{Policy, PolicySettings, Request, Rule, Setting, SettingDefault, Verdict};
 
@@ -66,7 +66,7 @@ impl Declared for Kinds {
             };
             return unchecked(format!("no entry of the custom rules for this kind lists {what}"));
         }
-        judge(request, settings, (group, &kind), &|check| {
+        POLICY.judge(request, settings, (group, &kind), &|check| {
             if let Some(objects) = check.update() {
                 checks::run(check, entries.iter().flat_map(|entry| &entry.guards), &objects);
             }

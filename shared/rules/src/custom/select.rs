@@ -1,6 +1,6 @@
 //! The places that a pattern names, paired across two objects.
 
-use lockstep_diff::{Node, Path, Read, Step, join};
+use lockstep_diff::{Node, Path, Read, Shape, Step, canonical_json, join, normalize};
 
 use super::pattern::{ListKey, Segment};
 use crate::check::Check;
@@ -14,6 +14,8 @@ pub(super) struct Place<'a> {
     pub entry: Pair<Node<'a>>,
     /// The path with items named by their keys, so that it is the same after a reorder.
     pub name: String,
+    /// Whether both objects have what holds the place.
+    pub is_held: bool,
 }
 
 /// An entry of a map or a list, under its part of a [`Place::name`].
@@ -26,7 +28,8 @@ pub(super) fn places<'a>(
     pattern: &[Segment],
     objects: &Pair<Node<'a>>,
 ) -> Read<Vec<Place<'a>>> {
-    let mut places = vec![Place { field: objects.clone(), entry: objects.clone(), name: String::new() }];
+    let mut places =
+        vec![Place { field: objects.clone(), entry: objects.clone(), name: String::new(), is_held: true }];
     for segment in pattern {
         let mut next = Vec::new();
         // Equal bytes hold no change, however much lies below.
@@ -55,13 +58,14 @@ fn advance<'a>(
             for pair in paired(check, place, Some(segment))? {
                 if let (Some((_, old)), Some((part, new))) = pair {
                     let field = Pair { old, new };
-                    next.push(Place { entry: field.clone(), field, name: place.named(&part) });
+                    next.push(Place { entry: field.clone(), field, name: place.named(&part), is_held: true });
                 }
             }
             return Ok(());
         }
     };
-    next.push(Place { field, entry: place.entry.clone(), name: place.named(&part) });
+    let is_held = place.field.old.exists() && place.field.new.exists();
+    next.push(Place { field, entry: place.entry.clone(), name: place.named(&part), is_held });
     Ok(())
 }
 
@@ -103,7 +107,16 @@ pub(super) fn paired<'a>(
                 .collect::<Vec<Named<'a>>>())
         }
     })?;
-    Ok(join(old, new, |(name, _)| name))
+    // A name is masked, and would make all secrets one.
+    let identify = |entries: Vec<Named<'a>>| {
+        let identity = |(name, item): &Named<'a>| {
+            if by_value { canonical_json(&normalize(item, Shape::Any)) } else { name.clone() }
+        };
+        entries.into_iter().map(|entry| (identity(&entry), entry)).collect()
+    };
+    let pairs =
+        join(identify(old), identify(new), |(identity, _): &(String, Named<'a>)| identity).into_iter();
+    Ok(pairs.map(|(old, new)| (old.map(|(_, entry)| entry), new.map(|(_, entry)| entry))).collect())
 }
 
 fn keyed(check: &Check<'_>, item: &Node<'_>, keys: &[ListKey]) -> Read<String> {
