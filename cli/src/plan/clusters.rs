@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::identity::Identity;
+use super::identity::{Identity, same_data};
 use super::input::Object;
 
 /// A cluster holds a name once. So where two files hold one name, their paths fork into two clusters.
@@ -13,9 +13,12 @@ pub(super) struct Clusters(HashSet<PathBuf>);
 impl Clusters {
     pub(super) fn of(objects: &[Object]) -> Self {
         let mut seen = HashMap::new();
-        let forks = objects
-            .iter()
-            .filter_map(|object| fork(seen.insert(Identity::of(object, None), object)?, object));
+        let forks = objects.iter().filter_map(|object| {
+            let twin = seen.insert(Identity::of(object, None), object)?;
+            // Each file of a folder may repeat their Namespace.
+            let is_repeat = twin.file.key.parent() == object.file.key.parent() && same_data(twin, object);
+            fork(twin, object).filter(|_| !is_repeat)
+        });
         Self(forks.flatten().collect())
     }
 

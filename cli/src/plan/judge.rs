@@ -1,7 +1,7 @@
 //! Asks the engine about each pair.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use lockstep_diff::{Document, Node};
@@ -28,8 +28,10 @@ struct Judge<'a> {
     inputs: &'a Inputs,
     neighbours: Neighbours<'a>,
     is_live: bool,
-    /// The groups and kinds that a dump has any object of.
-    dumped: HashSet<(&'a str, &'a str)>,
+    /// The namespaces in which a dump has any object of a group and kind.
+    dumped: HashMap<(&'a str, &'a str), HashSet<Option<&'a str>>>,
+    /// By group, kind and name.
+    vanished: HashMap<[&'a str; 3], &'a Object>,
 }
 
 /// The objects whose data differs, and the number of the others.
@@ -41,10 +43,21 @@ pub(super) fn judge(
     progress: &Progress,
 ) -> Result<(Vec<Changed>, usize)> {
     let is_live = inputs.is_live();
-    let dumped =
-        inputs.old.objects.iter().filter(|_| is_live).map(|object| (object.group(), &*object.kind)).collect();
-    let judge =
-        Judge { engine, settings, inputs, neighbours: Neighbours::new(pairs, inputs), is_live, dumped };
+    let mut dumped = HashMap::<_, HashSet<_>>::new();
+    for object in inputs.old.objects.iter().filter(|_| is_live) {
+        dumped.entry((object.group(), &*object.kind)).or_default().insert(object.namespace.as_deref());
+    }
+    let vanished =
+        inputs.vanished.iter().map(|object| ([object.group(), &object.kind, &object.name], object)).collect();
+    let judge = Judge {
+        engine,
+        settings,
+        inputs,
+        neighbours: Neighbours::new(pairs, inputs),
+        is_live,
+        dumped,
+        vanished,
+    };
     progress.expect_pairs(pairs.len());
     let one = |pair: &Pair<'_>| judge.pair(pair).inspect(|_| progress.pair_compared());
     let size = |object: Option<&Object>| object.map_or(0, |object| object.manifest.json().len());
@@ -104,17 +117,28 @@ impl Judge<'_> {
         let document = Document::parse(new.manifest.json())?;
         let verdict = self.ask(Request::create(document.root()), pair, new)?;
         let mut changed = Changed::new(pair, new, Operation::Create);
-        let doubt = match self.is_live {
-            true if self.dumped.contains(&(new.group(), &new.kind)) => None,
-            true => Some(format!("the dump has no {} at all", new.kind)),
-            false => self
-                .inputs
-                .old
-                .blind_spot(&new.file.key)
-                .map(|why| format!("its old file was skipped: {why}")),
-        };
+        let doubt = self.may_exist(pair, new);
         changed.not_checked.extend(doubt.map(|doubt| Gap::new(format!("taken as new, since {doubt}"))));
         Ok(conclude(changed, new, &document.root(), verdict))
+    }
+
+    /// Why an object with no old self may be in the cluster all the same.
+    fn may_exist(&self, pair: &Pair<'_>, new: &Object) -> Option<String> {
+        if self.is_live {
+            let Some(namespaces) = self.dumped.get(&(new.group(), &new.kind)) else {
+                return Some(format!("the dump has no {} at all", new.kind));
+            };
+            let is_covered = namespaces.contains(&None) || namespaces.contains(&pair.namespace);
+            let namespace = pair.namespace.filter(|_| !is_covered)?;
+            return Some(format!("the dump has no {} in the namespace {namespace}", new.kind));
+        }
+        if let Some(old) = self.vanished.get(&[new.group(), &new.kind, &new.name]) {
+            let file = &old.file.name;
+            return Some(format!(
+                "{file} held its namesake, outside the planned paths; if it moved, plan that path too"
+            ));
+        }
+        self.inputs.old.blind_spot(&new.file.key).map(|why| format!("its old file was skipped: {why}"))
     }
 
     fn delete(&self, pair: &Pair<'_>, old: &Object) -> Result<Outcome> {

@@ -42,14 +42,13 @@ pub(super) fn conclude(
     if let Some(first) = verdict.errors.first()
         && !object.file.key.as_os_str().is_empty()
         && verdict.errors.iter().all(|error| is_placeholder(&error.path))
-        && verdict.findings.iter().all(|finding| finding.severity != Severity::Deny)
     {
-        return unchecked(
-            changed,
-            format!("{} is an unrendered variable; compare the rendered output", first.path),
-        );
-    }
-    if !verdict.errors.is_empty() {
+        let reason = format!("{} is an unrendered variable; compare the rendered output", first.path);
+        if verdict.findings.iter().all(|finding| finding.severity != Severity::Deny) {
+            return unchecked(changed, reason);
+        }
+        changed.not_checked.push(Gap::new(reason));
+    } else if !verdict.errors.is_empty() {
         let problems = verdict.errors.iter().map(|error| {
             object.problem(
                 &in_file(&error.path),

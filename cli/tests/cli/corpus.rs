@@ -81,9 +81,9 @@ fn upstreams_own_translations_to_v1beta1_are_neither_denied_nor_restarted() {
     let entries = judged(graphs().filter_map(twin).flatten().collect());
     assert!(entries.len() >= 16);
     for entry in entries {
-        // This one also gives two plain workers the types decode and prefill, which the CRD refuses.
+        // This one also gives two plain workers the types decode and prefill, which is another meaning.
         if entry["name"] == "sglang-disagg-multinode" {
-            assert_eq!(entry["findings"][0]["rule"], "dgd/service-type");
+            assert!(entry["findings"][0]["message"].as_str().unwrap().contains("the type"), "{entry:#}");
         } else {
             assert!(entry["findings"] == json!([]) && entry["restarts"]["pods"] == 0, "{entry:#}");
         }

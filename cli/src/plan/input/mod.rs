@@ -30,6 +30,8 @@ pub(super) struct Inputs {
     pub baseline: Baseline,
     pub old: Side,
     pub new: Side,
+    /// The merge base's objects outside the planned paths, from files that are gone.
+    pub vanished: Vec<Object>,
 }
 
 impl Inputs {
@@ -55,14 +57,14 @@ impl Inputs {
 
     /// Reads the merge base with `reference`, and the work tree. A folder may be new, or gone.
     pub(super) fn from_git(reference: &str, paths: &[PathBuf], progress: &Progress) -> Result<Self> {
-        let (commit, old, new) = repository::list(reference, paths)?;
+        let repository::Listing { commit, old, new, vanished } = repository::list(reference, paths)?;
         let baseline =
             Baseline { kind: BaselineKind::MergeBase, name: reference.to_owned(), commit: Some(commit) };
         let inputs = Self::load(baseline, &old, &new, progress)?;
         if inputs.old.is_empty() && inputs.new.is_empty() {
             bail!(nothing_found(&new.name, &inputs.new));
         }
-        Ok(inputs)
+        Ok(Self { vanished: Side::load(&vanished, progress).objects, ..inputs })
     }
 
     fn load(baseline: Baseline, old: &Tree, new: &Tree, progress: &Progress) -> Result<Self> {
@@ -75,7 +77,7 @@ impl Inputs {
             }
         }
         Problems::check(problems)?;
-        Ok(Self { baseline, old, new })
+        Ok(Self { baseline, old, new, vanished: Vec::new() })
     }
 
     pub(super) fn is_live(&self) -> bool {

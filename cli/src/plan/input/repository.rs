@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 
 use super::folder::on_disk;
 use super::git::{Blobs, Git};
-use super::ignores::Ignores;
+use super::ignores::{IGNORE_FILES, Ignores};
 use super::kustomize::KUSTOMIZATIONS;
 use super::sift::CHART;
 use super::tree::{Entry, File, Origin, Tree, normalized};
@@ -17,8 +17,17 @@ use crate::plan::problem::Problem;
 const LINK: &str = "120000";
 const SUBMODULE: &str = "160000";
 
-/// The merge base's id, its files, and the work tree's. Files are named from the repository's root.
-pub(super) fn list(reference: &str, paths: &[PathBuf]) -> Result<(String, Tree, Tree)> {
+/// Files are named from the repository's root.
+pub(super) struct Listing {
+    /// The merge base's id.
+    pub commit: String,
+    pub old: Tree,
+    pub new: Tree,
+    /// The merge base's files outside the paths that are gone now, and so may have moved in.
+    pub vanished: Tree,
+}
+
+pub(super) fn list(reference: &str, paths: &[PathBuf]) -> Result<Listing> {
     let here = [PathBuf::from(".")];
     let paths = if paths.is_empty() { &here } else { paths };
     let absolute = paths.iter().map(|path| resolved(path)).collect::<Result<Vec<_>>>()?;
@@ -32,8 +41,8 @@ pub(super) fn list(reference: &str, paths: &[PathBuf]) -> Result<(String, Tree, 
         scope.push(path.strip_prefix(&git.top).with_context(outside)?.to_owned());
     }
     let above = scope.iter().flat_map(|path| path.ancestors().skip(1));
-    let context =
-        above.flat_map(|folder| KUSTOMIZATIONS.iter().chain([&CHART]).map(|name| folder.join(name)));
+    let names = || KUSTOMIZATIONS.iter().chain([&CHART]).chain(&IGNORE_FILES);
+    let context = above.flat_map(|folder| names().map(|name| folder.join(name)));
     let asked: BTreeSet<_> =
         scope.iter().cloned().chain(context).map(|path| Path::new(".").join(path)).collect();
     let asked: Vec<_> = asked.into_iter().collect();
@@ -55,6 +64,8 @@ pub(super) fn list(reference: &str, paths: &[PathBuf]) -> Result<(String, Tree, 
         let mut tree = Tree { name: name.clone(), is_history, ..Tree::default() };
         for entry in entries {
             match scope.iter().find(|path| entry.file.key.starts_with(path)) {
+                // Wherever it lies and whatever it says of itself, its change must show.
+                _ if IGNORE_FILES.contains(&entry.file_name()) => tree.entries.push(entry),
                 None => tree.context.push(entry),
                 Some(root) if is_ignored(&mut ignores, &git.top, root, &entry.file.key)? => {}
                 Some(_) => tree.entries.push(entry),
@@ -62,7 +73,10 @@ pub(super) fn list(reference: &str, paths: &[PathBuf]) -> Result<(String, Tree, 
         }
         anyhow::Ok(tree)
     };
-    Ok((commit, tree(old, true)?, tree(new, false)?))
+    let (old, new) = (tree(old, true)?, tree(new, false)?);
+    let mut entries = deleted(&git, &blobs, &commit)?;
+    entries.retain(|entry| !scope.iter().any(|path| entry.file.key.starts_with(path)));
+    Ok(Listing { commit, old, new, vanished: Tree { entries, is_history: true, ..Tree::default() } })
 }
 
 /// The absolute path, with links resolved for as much of it as exists.
@@ -93,11 +107,27 @@ fn committed(git: &Git, blobs: &Arc<Blobs>, commit: &str, paths: &[PathBuf]) -> 
             LINK => Origin::Elsewhere(blobs.read(id.as_bytes())?),
             _ => Origin::Git(Arc::clone(blobs), id.into()),
         };
-        let name = String::from_utf8_lossy(path).into_owned();
-        let label = format!("{}:{name}", commit.get(..7).unwrap_or(commit));
-        entries.push(Entry { file: Arc::new(File { key: path_of(path), name, label }), origin });
+        entries.push(past_entry(commit, path, origin));
     }
     Ok(entries)
+}
+
+/// The commit's plain files that the work tree lacks.
+fn deleted(git: &Git, blobs: &Arc<Blobs>, commit: &str) -> Result<Vec<Entry>> {
+    let listing = git.run(&["diff-index", "-z", "--no-renames", "--diff-filter=D", commit, "--"], &["."])?;
+    // Each is ":mode mode id id D<NUL>path<NUL>".
+    let parts: Vec<_> = listing.split(|byte| *byte == 0).collect();
+    let entry = |[fields, path]: &[&[u8]; 2]| {
+        let id = fields.strip_prefix(b":100")?.split(|byte| *byte == b' ').nth(2)?;
+        Some(past_entry(commit, path, Origin::Git(Arc::clone(blobs), id.into())))
+    };
+    Ok(parts.as_chunks().0.iter().filter_map(entry).collect())
+}
+
+fn past_entry(commit: &str, path: &[u8], origin: Origin) -> Entry {
+    let name = String::from_utf8_lossy(path).into_owned();
+    let label = format!("{}:{name}", commit.get(..7).unwrap_or(commit));
+    Entry { file: Arc::new(File { key: path_of(path), name, label }), origin }
 }
 
 /// Tracked files as they are on disk, and untracked ones that git does not ignore.

@@ -85,16 +85,21 @@ impl<'a> Sieve<'a> {
             name if name.starts_with("values") && MANIFESTS.contains(&extension.as_str()) => Skip::Helm,
             _ if TEMPLATES.contains(&extension.as_str()) => Skip::Template,
             _ if MANIFESTS.contains(&extension.as_str()) => return Role::Candidate,
+            _ if self.is_in_chart(entry, "files") || self.is_in_chart(entry, "charts") => Skip::Helm,
             _ => return Role::Unrelated,
         })
     }
 
     /// Whether Helm would change this file. With its actions all in quotes it is valid YAML as it is.
     pub(super) fn is_chart_template(&self, entry: &Entry, bytes: &[u8]) -> bool {
-        let is_templates = |folder: &Path| {
-            folder.ends_with("templates") && folder.parent().is_some_and(|chart| self.charts.contains(chart))
+        self.is_in_chart(entry, "templates") && bytes.windows(2).any(|pair| pair == b"{{")
+    }
+
+    fn is_in_chart(&self, entry: &Entry, part: &str) -> bool {
+        let is_part = |folder: &Path| {
+            folder.ends_with(part) && folder.parent().is_some_and(|chart| self.charts.contains(chart))
         };
-        entry.folder().ancestors().any(is_templates) && bytes.windows(2).any(|pair| pair == b"{{")
+        entry.folder().ancestors().any(is_part)
     }
 }
 

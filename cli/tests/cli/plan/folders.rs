@@ -204,3 +204,33 @@ fn a_broken_kustomization_is_an_error_since_its_patches_are_unknown() {
     ]);
     desk.plan("a a").refuses(&["a/kustomization.yaml:6:1: duplicate key"]);
 }
+
+#[test]
+fn an_unrendered_variable_hides_no_denial() {
+    let [old, new] = [SINGLE, MULTI].map(|text| text.replace("replicas: 4", "replicas: ${SIZE}"));
+    let report = Desk::with(&[("old/a.yaml", &old), ("new/a.yaml", &new)]).report("old new");
+    assert_eq!(changes(&report), ["UPDATE llama new/a.yaml dgd/node-topology"]);
+}
+
+#[test]
+fn files_that_repeat_one_object_are_still_one_cluster() {
+    let (shared, with) = (widget("shared", 1), |graph| format!("{}\n---\n{graph}", widget("shared", 1)));
+    let desk = Desk::with(&[
+        ("old/a.yaml", &with(SINGLE)),
+        ("old/b.yaml", &shared),
+        ("new/a.yaml", &shared),
+        ("new/b.yaml", &with(MULTI)),
+    ]);
+    assert_eq!(changes(&desk.report("old new")), ["UPDATE llama new/b.yaml dgd/node-topology"]);
+}
+
+#[test]
+fn a_changed_file_that_a_chart_embeds_is_named() {
+    let desk = Desk::with(&[]);
+    for side in ["old", "new"] {
+        desk.write(&format!("{side}/a.yaml"), SINGLE);
+        desk.write(&format!("{side}/chart/Chart.yaml"), "name: chart");
+        desk.write(&format!("{side}/chart/files/engine.conf"), side);
+    }
+    assert_eq!(desk.report("old new")["notCheckedFiles"][0]["file"], "new/chart/files/engine.conf");
+}

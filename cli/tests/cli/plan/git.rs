@@ -139,3 +139,23 @@ fn a_patch_is_known_by_a_kustomization_above_the_path() {
     let report = against(&desk, "clusters/prod").json();
     assert_eq!((changes(&report).len(), unchecked_files(&report)), (0, vec!["clusters/prod/patch.yaml"]));
 }
+
+#[test]
+fn an_object_that_may_have_moved_into_the_paths_is_not_simply_new() {
+    let desk = repository();
+    desk.shell("cd work; git mv clusters/prod live");
+    desk.write("work/live/llama.yaml", MULTI);
+    let gaps = against(&desk, "live").json()["objects"][0]["notChecked"].to_string();
+    assert!(gaps.contains("clusters/prod/llama.yaml held its namesake"), "{gaps}");
+    assert_eq!(against(&desk, "live clusters/prod").json()["allowed"], false);
+}
+
+#[test]
+fn a_changed_ignore_file_is_named_even_above_the_paths_and_where_it_lists_itself() {
+    let desk = repository();
+    desk.write("work/clusters/prod/llama.yaml", MULTI);
+    desk.write("work/.lockstepignore", "prod/\n.lockstepignore\n");
+    for paths in ["clusters/", ""] {
+        assert_eq!(against(&desk, paths).json()["notCheckedFiles"][0]["file"], ".lockstepignore");
+    }
+}

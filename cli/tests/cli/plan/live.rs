@@ -125,3 +125,10 @@ fn one_dump_cannot_stand_for_two_clusters() {
         .refuses(&["all/a.yaml:1 and all/prod/a.yaml:1", "one cluster at a time"]);
     assert!(desk.plan("dump.json all/a.yaml").exits(0).out.contains("use --live"));
 }
+
+#[test]
+fn a_dump_of_one_namespace_says_nothing_of_another() {
+    let desk = Desk::pair(&SINGLE.replace("inference", "other"), SINGLE);
+    let gaps = desk.report("--live old.yaml new.yaml")["objects"][0]["notChecked"].to_string();
+    assert!(gaps.contains("the dump has no DynamoGraphDeployment in the namespace inference"), "{gaps}");
+}
