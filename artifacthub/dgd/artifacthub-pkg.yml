@@ -71,7 +71,7 @@ readme: |
     or its CRD refuse.
   - It warns about a flipped `nvidia.com/enable-grove`, lost worker-hash annotations, and restarts from a mere reorder.
   - It counts the pods and GPUs that an accepted change restarts. "At least" means that more may restart: all workers
-    share one hash, and the inter-pod GPU memory service adds pods of its own.
+    share one hash, a scaling adapter may run more replicas, and the inter-pod GPU memory service adds pods of its own.
 
   `lockstep rules dgd` lists the rules.
 
@@ -102,8 +102,8 @@ readme: |
 
   ## Limits
 
-  - Of the operator's rules for new objects, it has those on images, `multinode`, `minAvailable` and duplicate names.
-  - A change to `roles`, `providerOverride`, `eppConfig` or `experimental.grove` is reported as not checked. The
+  - Of the operator's rules for new objects, it has those on images, `multinode`, sizes, `spec.restart` and duplicate names.
+  - A change to `roles`, `providerOverride`, `eppConfig`, `pvcs` or `experimental.grove` is reported as not checked. The
     `dynamo.nvidia.com/gpu-power-limit` annotation counts as an ordinary restart, though newer operators may refuse it.
   - The rules come from reading the operator's source, not from running it.
 version: "0.1.0"

@@ -11,8 +11,8 @@ const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// Whether a string, number or boolean at `path`, in an object of this kind, must be masked.
 ///
-/// Those are a Secret's data, env values, Ansible variables and the last-applied annotation. Keys and
-/// the names of env variables are not sensitive.
+/// Those are a Secret's data, env values, Ansible variables, Redpanda's passwords and the last-applied
+/// annotation. Keys and the names of env variables are not sensitive.
 pub fn is_sensitive(kind: &str, path: &Path) -> bool {
     sensitive(kind, path.steps())
 }
@@ -25,6 +25,7 @@ fn sensitive(kind: &str, steps: &[Step]) -> bool {
                 "data" | "stringData" => kind == "Secret" && rest.len() == steps.len(),
                 "ansibleVars" | "ansibleExtraVars" | LAST_APPLIED => true,
                 "env" | "envs" | "envVars" | "extraEnv" | "extraEnvs" | "extraEnvVars" => is_env_value(below),
+                "additionalConfiguration" => matches!(below, [Step::Key(key)] if names_a_secret(key)),
                 _ => false,
             },
             Step::Index(_) => false,
@@ -44,6 +45,11 @@ fn is_env_value(below: &[Step]) -> bool {
         [_, Step::Key(key), ..] => key == "value",
         _ => false,
     }
+}
+
+/// Redpanda's properties, such as `pandaproxy_client.scram_password` and `cloud_storage_secret_key`.
+fn names_a_secret(property: &str) -> bool {
+    ["password", "secret", "key", "token"].iter().any(|word| property.ends_with(word))
 }
 
 /// Masks what is sensitive in `value`, which lies at `path`.

@@ -35,6 +35,8 @@ pub struct Policy {
     /// Looks at an update that means nothing new, for an operator that hashes how a value is spelled. It
     /// can only say what may restart: its findings and errors are dropped.
     pub(crate) when_idle: Option<fn(&mut Check<'_>) -> Read<()>>,
+    /// Whether the old and the new object differ in a way that a plain diff takes for none.
+    pub(crate) differ: fn(&Node<'_>, &Node<'_>) -> bool,
 }
 
 type Declare = fn(&Node<'_>) -> Read<Arc<dyn Declared>>;
@@ -100,6 +102,7 @@ impl Policy {
         check: |_| Ok(()),
         declare: None,
         when_idle: None,
+        differ: |_, _| false,
     };
 
     /// Its rules, and those that every policy has.
@@ -109,7 +112,8 @@ impl Policy {
 
     /// The other objects that its rules would read for this request.
     pub fn lookups(&self, request: &Request<'_>) -> Vec<Lookup> {
-        let target = self.target(request).filter(|target| target.has_rules_for(request) && !is_idle(request));
+        let target =
+            self.target(request).filter(|target| target.has_rules_for(request) && !self.is_idle(request));
         target.map(|target| (self.lookups)(request, target)).unwrap_or_default()
     }
 
@@ -125,8 +129,8 @@ impl Policy {
         if !target.has_rules_for(request) {
             return Verdict { checked: true, restarts: Restarts::NONE, ..Verdict::default() };
         }
-        let verdict = judge(request, settings, (target.group, target.kind), &self.check);
-        let Some(look) = self.when_idle.filter(|_| verdict.checked && is_idle(request)) else {
+        let verdict = self.judge(request, settings, (target.group, target.kind), &self.check);
+        let Some(look) = self.when_idle.filter(|_| verdict.checked && self.is_idle(request)) else {
             return verdict;
         };
         let mut check = Check::new(request, settings, target.kind);
@@ -145,35 +149,37 @@ impl Policy {
             request.subresource.as_ref().map_or(target.kind == kind, |parent| parent.plural == target.plural)
         })
     }
-}
 
-fn is_idle(request: &Request<'_>) -> bool {
-    request.old.as_ref().zip(request.new.as_ref()).is_some_and(|(old, new)| changes_nothing(old, new))
+    fn is_idle(&self, request: &Request<'_>) -> bool {
+        let objects = request.old.as_ref().zip(request.new.as_ref());
+        objects.is_some_and(|(old, new)| changes_nothing(old, new) && !(self.differ)(old, new))
+    }
+
+    /// Runs `rules` on an object of this group and kind, with all that holds for every policy.
+    pub(crate) fn judge(
+        &self,
+        request: &Request<'_>,
+        settings: &PolicySettings,
+        (group, kind): (&str, &str),
+        rules: &dyn Fn(&mut Check<'_>) -> Read<()>,
+    ) -> Verdict {
+        if request.caller.as_deref().is_some_and(|caller| settings.exempts(caller)) {
+            return unchecked("the caller is listed in exemptUsers".to_owned());
+        }
+        let mut check = Check::new(request, settings, kind);
+        let mut findings = Vec::new();
+        if !self.is_idle(request) {
+            check.run(rules);
+            findings = conclude(&mut check, &Holder { group, kind, name: &request.text_at("metadata.name") });
+        }
+        let Check { not_checked, errors, restarts, .. } = check;
+        let restarts = if errors.is_empty() { restarts } else { Restarts::default() };
+        Verdict { checked: true, restarts, not_checked, findings, errors }.sorted()
+    }
 }
 
 pub(crate) fn unchecked(reason: String) -> Verdict {
     Verdict { not_checked: vec![NotChecked { rule: None, reason }], ..Verdict::default() }
-}
-
-/// Runs `rules` on an object of this group and kind, with all that holds for every policy.
-pub(crate) fn judge(
-    request: &Request<'_>,
-    settings: &PolicySettings,
-    (group, kind): (&str, &str),
-    rules: &dyn Fn(&mut Check<'_>) -> Read<()>,
-) -> Verdict {
-    if request.caller.as_deref().is_some_and(|caller| settings.exempts(caller)) {
-        return unchecked("the caller is listed in exemptUsers".to_owned());
-    }
-    let mut check = Check::new(request, settings, kind);
-    let mut findings = Vec::new();
-    if !is_idle(request) {
-        check.run(rules);
-        findings = conclude(&mut check, &Holder { group, kind, name: &request.text_at("metadata.name") });
-    }
-    let Check { not_checked, errors, restarts, .. } = check;
-    let restarts = if errors.is_empty() { restarts } else { Restarts::default() };
-    Verdict { checked: true, restarts, not_checked, findings, errors }.sorted()
 }
 
 /// Turns drafts into findings: settings first, then masking, then approval.

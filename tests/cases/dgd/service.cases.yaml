@@ -181,3 +181,39 @@ cases:
     new:
       spec.components[0].type: lpx
     expect: {deny: [dgd/service-type]}
+---
+base: beta.yaml
+cases:
+  - name: replicas that are left to an adapter make the count a lower bound, and client-side apply a risk
+    old: &adapted
+      spec.components[2].replicas: null
+      spec.components[2].scalingAdapter: {}
+    new: &bumped
+      spec.components[2].podTemplate.spec.containers[0].image: example.test/runtime:1.5.0
+    expect: {warn: [dgd/adapter-reset], restarts: {pods: 1, atLeast: true}}
+  - name: admission sees the stored replicas
+    source: admission
+    old: *adapted
+    new: *bumped
+    expect: {nearMiss: [dgd/adapter-reset]}
+  - name: replicas are negative
+    new: {"spec.components[0].replicas": -1}
+    expect: {deny: [dgd/size-range]}
+  - name: a frontend is scaled to zero
+    new: {"spec.components[0].replicas": 0}
+    expect: {nearMiss: [dgd/size-range, dgd/epp-replicas]}
+  - name: an epp is scaled to zero
+    old: {"spec.components[0].type": epp}
+    new: {"spec.components[0].replicas": 0}
+    expect: {deny: [dgd/epp-replicas]}
+  - name: a graph is created with a restart request
+    operation: CREATE
+    new: {spec.restart.id: first}
+    expect: {deny: [dgd/restart-on-create]}
+  - name: a running graph gets one
+    new: {spec.restart.id: first}
+    expect: {nearMiss: [dgd/restart-on-create]}
+  - name: a field of the graph that the rules do not know is named
+    old: {spec.providerOverride.target: a}
+    new: {spec.providerOverride.target: b}
+    expect: {notChecked: ["*"], says: [spec.providerOverride.target]}

@@ -101,3 +101,14 @@ cases:
       spec.restartConfig: null
       spec.sidecars: null
     expect: {info: [], notChecked: [], restarts: {pods: 0, atLeast: false}}
+---
+base: pools.yaml
+cases:
+  - name: a pool's field that the rules do not know is named
+    new: {"spec.nodePools[0].priority": high}
+    expect: {notChecked: [nodepool/restart], restarts: {pods: 0, atLeast: true}}
+  - name: a pool that returns during its drain may restart
+    old: {status.nodePools.amber: {replicas: 3, currentReplicas: 3}}
+    new:
+      spec.nodePools[2]: {name: amber, replicas: 3, resources: {requests: {cpu: 1, memory: 2Gi}}}
+    expect: {warn: [nodepool/drain-undone], says: [not the one that was removed], restarts: {atLeast: true}}

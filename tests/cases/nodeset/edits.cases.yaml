@@ -33,7 +33,7 @@ cases:
   - name: which is said even when nothing else changes
     old: {spec.services: null}
     new: {spec.services: []}
-    expect: {notChecked: [nodeset/deferred]}
+    expect: {warn: [nodeset/service-removed]}
   - name: an unknown field passes
     new: {spec.future: {mode: fast}}
     expect: {info: [nodeset/deferred]}

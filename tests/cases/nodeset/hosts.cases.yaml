@@ -109,7 +109,12 @@ cases:
   - name: under a domain the key names the host, whatever the short hostName
     old: {spec.baremetalSetTemplate.domainName: a.example}
     move: {spec.nodes.birch: spec.nodes.second}
-    expect: {deny: [nodeset/host-removed], info: [nodeset/node-added, nodeset/overwritten]}
+    expect: {deny: [nodeset/host-removed], info: [nodeset/node-added, nodeset/overwritten],
+      says: [set hostName to "birch.a.example" in node "second"]}
+  - name: a domain that makes no full name can only be restored
+    old: {spec.baremetalSetTemplate.domainName: lab1}
+    new: {spec.baremetalSetTemplate.domainName: lab2}
+    expect: {deny: [nodeset/host-renamed], says: [restore domainName to "lab1"]}
   - name: so a new short hostName is thrown away
     old: {spec.baremetalSetTemplate.domainName: a.example}
     new: {spec.nodes.birch.hostName: beech}

@@ -148,3 +148,45 @@ cases:
     operation: CREATE
     new: *suffix
     expect: {nearMiss: [podcliqueset/name-suffix]}
+---
+base: set.yaml
+cases:
+  - name: the GPUs of a shared claim are unknown
+    old:
+      spec.template.resourceClaimTemplates: &claims [{name: cards, templateSpec: {spec: {devices: {requests: [{name: card}]}}}}]
+      spec.template.resourceSharing: [{name: cards, scope: PerReplica}]
+    new: &router {"spec.template.cliques[0].spec.podSpec.containers[0].image": "example.test/router:2"}
+    expect: {restarts: {pods: 6, gpus: null}}
+  - name: unless its filter leaves the clique out
+    old:
+      spec.template.resourceClaimTemplates: *claims
+      spec.template.resourceSharing: [{name: cards, scope: PerReplica, filter: {childScalingGroupNames: [decode]}}]
+    new: *router
+    expect: {restarts: {pods: 6, gpus: 0}}
+  - name: an autoscaler keeps more replicas than the template has
+    old:
+      spec.template.podCliqueScalingGroups[0].replicas: 1
+      spec.template.podCliqueScalingGroups[0].scaleConfig: {minReplicas: 4, maxReplicas: 8}
+    new: {"spec.template.cliques[2].spec.podSpec.containers[0].image": "example.test/engine:2"}
+    expect: {restarts: {pods: 6, atLeast: true}}
+  - name: an update meets an old clash of name suffixes
+    old: {"spec.template.cliques[3].name": big-router}
+    new: *router
+    expect: {warn: [podcliqueset/name-suffix]}
+  - name: an ephemeral volume's size is spelled another way
+    old:
+      spec.template.cliques[0].spec.podSpec.volumes:
+        - {name: scratch, ephemeral: {volumeClaimTemplate: {spec: {resources: {requests: {storage: 1Gi}}}}}}
+    new:
+      spec.template.cliques[0].spec.podSpec.volumes[0].ephemeral.volumeClaimTemplate.spec.resources.requests.storage: 1024Mi
+    expect: {restarts: {pods: 0}}
+  - name: no scale command goes below minAvailable
+    old: {"spec.template.cliques[3].spec.replicas": 3}
+    new: {"spec.template.cliques[3].spec.replicas": 2}
+    expect:
+      warn: [podcliqueset/implicit-min-available, podcliqueset/template-replicas]
+      says: [keep at least its fixed minAvailable of 3]
+  - name: a minAvailable that a merged manifest drops is refused
+    old: {metadata.uid: u, metadata.resourceVersion: "7"}
+    new: {"spec.template.cliques[0].spec.minAvailable": null}
+    expect: {deny: [podcliqueset/min-available]}

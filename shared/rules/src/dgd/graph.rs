@@ -1,15 +1,17 @@
 //! What an update may not do to the graph as a whole.
 
-use lockstep_diff::{Field, Read, Shape};
+use lockstep_diff::{Field, Read, Shape, diff};
 
 use super::rules::{
     BACKEND_FRAMEWORK, GRAPH_TOPOLOGY, KV_TRANSFER_POLICY, RESTART_DURING_ROLLOUT, SERVICE_SET,
 };
+use super::shape;
 use super::view::{Graph, Service, Version};
 use crate::Effect;
 use crate::check::Check;
 use crate::immutable::Immutable;
 use crate::pair::Pair;
+use crate::words::{clip, list};
 
 const SHARED_FIELDS: &[Immutable] =
     &[Immutable { rule: &BACKEND_FRAMEWORK, field: Field::text("backendFramework", "") }];
@@ -51,6 +53,19 @@ pub(super) fn check(check: &mut Check<'_>, graphs: &Pair<Graph<'_>>) {
     if !graphs.new.standalone {
         check.immutable(GRAPH_FIELDS, &specs, "", "");
         check.run(|check| restart_during_rollout(check, graphs));
+        unknown_fields(check, graphs);
+    }
+}
+
+fn unknown_fields(check: &mut Check<'_>, graphs: &Pair<Graph<'_>>) {
+    // v1beta1 has no pvcs, so a move between the versions is no change of them.
+    if graphs.old.version != graphs.new.version {
+        return;
+    }
+    let changes = diff(&graphs.old.spec, &graphs.new.spec, shape::GRAPH);
+    let paths = list(changes.iter().map(|change| clip(&change.path().to_string(), 60)).collect());
+    if !changes.is_empty() {
+        check.skip(None, format!("no rule knows what the change of {paths} does"));
     }
 }
 
@@ -83,9 +98,9 @@ pub(super) fn service_added(check: &mut Check<'_>, service: &Service<'_>) {
 pub(super) fn service_removed(check: &mut Check<'_>, graph: &Graph<'_>, service: &Service<'_>) {
     let services = graph.services_field();
     let place = if graph.version == Version::Alpha { services.get(&service.name) } else { services };
-    check
-        .report(&SERVICE_SET, &service.name, format!("{} is removed", service.title()))
-        .at(&place)
-        .values(&*service.name, ())
-        .next("keep it with replicas: 0, or deploy a graph under a new name and move traffic");
+    let finding = check.report(&SERVICE_SET, &service.name, format!("{} is removed", service.title()));
+    finding.at(&place).values(&*service.name, ());
+    if service.kind().is_ok_and(|kind| kind != "epp") {
+        finding.next("keep it with replicas: 0, or deploy a graph under a new name and move traffic");
+    }
 }

@@ -104,5 +104,10 @@ fn update<'a>(check: &mut Check<'_>, graphs: &Pair<Graph<'a>>, services: Vec<Ser
         object::service(check, Some(&pair.old), &pair.new);
         service::check(check, graphs, pair);
     }
+    if !check.old_is_stored() && kept.iter().any(Pair::is_edited) {
+        for pair in &kept {
+            check.run(|check| service::adapter_reset(check, pair));
+        }
+    }
     restart::check(check, graphs, &kept);
 }

@@ -1,4 +1,4 @@
-//! Rules about the new object alone. Upstream lets an untouched violation of each one pass.
+//! Rules about the new object alone.
 
 use std::collections::HashSet;
 
@@ -6,8 +6,8 @@ use lockstep_diff::Read;
 use serde_json::json;
 
 use super::rules::{
-    DUPLICATE_SERVICE, MAIN_IMAGE, MIN_AVAILABLE_ABOVE_REPLICAS, MULTINODE_TYPE, NODE_COUNT_MINIMUM,
-    RUNTIME_VERSION,
+    DUPLICATE_SERVICE, EPP_REPLICAS, MAIN_IMAGE, MIN_AVAILABLE_ABOVE_REPLICAS, MULTINODE_TYPE,
+    NODE_COUNT_MINIMUM, RESTART_ON_CREATE, RUNTIME_VERSION, SIZE_RANGE,
 };
 use super::shape;
 use super::view::{Graph, Service, Version};
@@ -15,6 +15,12 @@ use crate::check::{Check, Untouched};
 use crate::words::{count, quote};
 
 pub(super) fn graph<'a>(check: &mut Check<'_>, old: Option<&Graph<'a>>, new: &Graph<'a>) {
+    let restart = new.spec.get("restart");
+    if old.is_none() && !new.standalone && restart.exists() {
+        check
+            .report(&RESTART_ON_CREATE, "", "the graph is created with spec.restart".to_owned())
+            .at(&restart);
+    }
     if new.version == Version::Beta && !new.standalone {
         check.ratchet(old.filter(|old| old.version == Version::Beta), new, Untouched::Passes, unique_names);
     }
@@ -25,9 +31,10 @@ pub(super) fn service<'a>(check: &mut Check<'_>, old: Option<&Service<'a>>, new:
     if old.is_none_or(|old| well_typed(old).is_ok()) {
         check.run(|_| well_typed(new));
     }
-    for rule in [multinode_type, node_count_minimum, enough_replicas, main_image] {
+    for rule in [multinode_type, node_count_minimum, size_range, enough_replicas, main_image] {
         check.ratchet(old, new, Untouched::Passes, rule);
     }
+    check.ratchet(old, new, Untouched::StillRefused, one_epp as fn(&mut Check<'_>, &Service<'_>) -> _);
 }
 
 fn unique_names(check: &mut Check<'_>, graph: &Graph<'_>) -> Read<()> {
@@ -65,6 +72,29 @@ fn node_count_minimum(check: &mut Check<'_>, service: &Service<'_>) -> Read<()> 
             .report(&NODE_COUNT_MINIMUM, &service.name, message)
             .at(&service.node.at("multinode.nodeCount"))
             .values((), nodes);
+    }
+    Ok(())
+}
+
+fn size_range(check: &mut Check<'_>, service: &Service<'_>) -> Read<()> {
+    for (key, least) in [("replicas", 0), ("minAvailable", 1)] {
+        let field = service.node.get(key);
+        if let Some(value) = field.int()?.filter(|value| *value < least) {
+            let message = format!("{key} of {} is {value}, below {least}", service.title());
+            check.report(&SIZE_RANGE, &service.name, message).at(&field).values((), value);
+        }
+    }
+    Ok(())
+}
+
+fn one_epp(check: &mut Check<'_>, service: &Service<'_>) -> Read<()> {
+    let replicas = service.replicas()?;
+    if replicas != 1 && !service.standalone && service.kind()? == "epp" {
+        let message = format!("{} is an epp with {replicas} replicas", service.title());
+        check
+            .report(&EPP_REPLICAS, &service.name, message)
+            .at(&service.node.get("replicas"))
+            .values((), replicas);
     }
     Ok(())
 }

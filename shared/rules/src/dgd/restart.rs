@@ -69,7 +69,7 @@ fn assess<'s, 'a>(
     if causes.is_empty() {
         return Ok(None);
     }
-    Ok(Some(Rolled { service: &service.new, causes, size: size(service)?, moves_hash }))
+    Ok(Some(Rolled { service: &service.new, causes, size: size(check, service)?, moves_hash }))
 }
 
 /// What restarts every service, and leaves the worker hash alone.
@@ -86,13 +86,14 @@ fn graph_causes<'a>(graphs: &Pair<Graph<'a>>) -> Read<Vec<Cause<'a>>> {
 }
 
 /// The pods that run now and stay: those that a scale-up adds start with the new spec.
-fn size(service: &Pair<Service<'_>>) -> Read<Restarts> {
+fn size(check: &Check<'_>, service: &Pair<Service<'_>>) -> Read<Restarts> {
     let replicas = service.read(Service::replicas)?;
     let nodes = service.old.node_count()?.unwrap_or(1).max(1);
     let pods = replicas.old.min(replicas.new).max(0).saturating_mul(nodes).unsigned_abs();
     let size = Restarts::of(Some(pods), service.read(Service::gpus)?.old);
     // The inter-pod layout adds a weight server and shadows to each node's pod.
-    Ok(Restarts { at_least: service.old.is_inter_pod(Feature::MemoryService)?, ..size })
+    let has_more = service.old.is_inter_pod(Feature::MemoryService)?;
+    Ok(Restarts { at_least: has_more || (!check.old_is_stored() && service.old.hides_replicas()?), ..size })
 }
 
 fn report(check: &mut Check<'_>, found: Rolled<'_, '_>, others_may_roll: bool) {

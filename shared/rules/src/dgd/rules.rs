@@ -16,6 +16,8 @@ pub(super) const ALL: &[&Rule] = &[
     &SERVICE_TYPE,
     &BACKEND_FRAMEWORK,
     &ADAPTER_REPLICAS,
+    &ADAPTER_RESET,
+    &RESTART_ON_CREATE,
     &RESTART_DURING_ROLLOUT,
     &GRAPH_TOPOLOGY,
     &SERVICE_TOPOLOGY,
@@ -25,6 +27,8 @@ pub(super) const ALL: &[&Rule] = &[
     &MIN_AVAILABLE,
     &MIN_AVAILABLE_DEFAULTED,
     &MIN_AVAILABLE_ABOVE_REPLICAS,
+    &SIZE_RANGE,
+    &EPP_REPLICAS,
     &MAIN_IMAGE,
     &RUNTIME_VERSION,
     &WORKLOAD_PROVIDER,
@@ -137,6 +141,22 @@ pub(super) const ADAPTER_REPLICAS: Rule = Rule {
     ..FIXED
 };
 
+pub(super) const ADAPTER_RESET: Rule = Rule {
+    id: "dgd/adapter-reset",
+    summary: "A v1beta1 graph that leaves replicas to a scaling adapter needs server-side apply.",
+    consequence: "Client-side apply replaces the whole list of components, which resets replicas to 1. The \
+                  operator's webhook refuses that if the adapter has scaled it. Server-side apply keeps the value.",
+    next: "apply it with --server-side",
+    ..ADVICE
+};
+
+pub(super) const RESTART_ON_CREATE: Rule = Rule {
+    id: "dgd/restart-on-create",
+    summary: "A new graph has no spec.restart.",
+    next: "remove spec.restart, and set it once the graph exists",
+    ..SCHEMA
+};
+
 pub(super) const RESTART_DURING_ROLLOUT: Rule = Rule {
     id: "dgd/restart-during-rollout",
     summary: "restart.id does not change while a rollout is pending or in progress.",
@@ -190,6 +210,21 @@ pub(super) const MIN_AVAILABLE_ABOVE_REPLICAS: Rule = Rule {
     summary: "A service has no replicas, or at least minAvailable.",
     next: "set replicas to 0, or to minAvailable or more",
     ..SCHEMA
+};
+
+pub(super) const SIZE_RANGE: Rule = Rule {
+    id: "dgd/size-range",
+    summary: "A service's replicas are 0 or more, and its minAvailable 1 or more.",
+    next: "raise the value, or leave it out",
+    ..SCHEMA
+};
+
+pub(super) const EPP_REPLICAS: Rule = Rule {
+    id: "dgd/epp-replicas",
+    summary: "An epp service has exactly one replica.",
+    consequence: "The operator's webhook refuses the object.",
+    next: "set replicas to 1",
+    ..FIXED
 };
 
 pub(super) const MAIN_IMAGE: Rule = Rule {

@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 
 use super::graph::UNKNOWN;
 use super::rules::{
-    ADAPTER_REPLICAS, FAILOVER_LAYOUT, MEMORY_SERVICE_LAYOUT, MIN_AVAILABLE, MIN_AVAILABLE_DEFAULTED,
-    MULTINODE_REPAIR, NODE_COUNT, NODE_TOPOLOGY, SCALE, SERVICE_TOPOLOGY, SERVICE_TYPE,
+    ADAPTER_REPLICAS, ADAPTER_RESET, FAILOVER_LAYOUT, MEMORY_SERVICE_LAYOUT, MIN_AVAILABLE,
+    MIN_AVAILABLE_DEFAULTED, MULTINODE_REPAIR, NODE_COUNT, NODE_TOPOLOGY, SCALE, SERVICE_TOPOLOGY,
+    SERVICE_TYPE,
 };
 use super::view::{Feature, Graph, Service, Version};
 use super::{OPERATOR_USERS, PLANNER_USERS};
@@ -111,6 +112,16 @@ fn replicas(check: &mut Check<'_>, service: &Pair<Service<'_>>) -> Read<()> {
         .report(if refused { &ADAPTER_REPLICAS } else { &SCALE }, &service.new.name, message)
         .at(&service.new.node.get("replicas"))
         .values(replicas.old, replicas.new);
+    Ok(())
+}
+
+/// For every service of a manifest's edited list, since the apply replaces them all.
+pub(super) fn adapter_reset(check: &mut Check<'_>, service: &Pair<Service<'_>>) -> Read<()> {
+    let hidden = service.read(Service::hides_replicas)?;
+    if hidden.old && hidden.new && service.new.version == Version::Beta {
+        let message = format!("{} leaves its replicas to a scaling adapter", service.new.title());
+        check.report(&ADAPTER_RESET, &service.new.name, message).at(&service.new.node.get("scalingAdapter"));
+    }
     Ok(())
 }
 

@@ -1,4 +1,4 @@
-//! The fields of a service that its pods are made from.
+//! The fields of a graph, and those of a service that its pods are made from.
 //!
 //! A field is ignored here when it reaches no pod, or when `pod_inputs` compares it by its effective
 //! value. One that is not listed is unknown to the rules.
@@ -11,6 +11,21 @@ use crate::pod::embedded::{CONTAINER, ENV, POD_SPEC_FIELDS, PROBE};
 pub(super) fn of_service(version: Version) -> Shape {
     version.pick(ALPHA, BETA)
 }
+
+/// Hides what rules read of a graph's spec, so that a diff leaves the rest.
+pub(super) const GRAPH: Shape = Shape::Struct(&[
+    Field::ignored("annotations"),
+    Field::ignored("backendFramework"),
+    Field::ignored("components"),
+    Field::ignored("env"),
+    Field::ignored("envs"),
+    Field::new("experimental", Shape::Struct(&[Field::ignored("kvTransferPolicy")])),
+    Field::ignored("labels"),
+    Field::ignored("priorityClassName"),
+    Field::ignored("restart"),
+    Field::ignored("services"),
+    Field::ignored("topologyConstraint"),
+]);
 
 const COMMON: &[Field] = &[
     Field::bool("globalDynamoNamespace", false),

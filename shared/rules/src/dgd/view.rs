@@ -145,6 +145,11 @@ impl<'a> Service<'a> {
         self.is_on(&self.node.get("scalingAdapter"))
     }
 
+    /// Whether an adapter sets replicas, and this object does not show them.
+    pub(super) fn hides_replicas(&self) -> Read<bool> {
+        Ok(!self.standalone && !self.node.get("replicas").exists() && self.has_adapter()?)
+    }
+
     pub(super) fn feature_field(&self, feature: Feature) -> Node<'a> {
         let holder = self.version.pick(self.node.clone(), self.node.get("experimental"));
         holder.get(match feature {

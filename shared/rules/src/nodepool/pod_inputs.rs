@@ -121,6 +121,16 @@ pub(super) fn of_pool(pools: &Pair<Pool<'_>>) -> Read<Vec<Cause>> {
     Ok(causes)
 }
 
+/// The changed fields of a pool whose effect the rules do not know.
+pub(super) fn unknown_in_pool(pools: &Pair<Pool<'_>>) -> Read<Vec<String>> {
+    let is_named = !pools.old.implicit && !pools.new.implicit;
+    let changed = changed_entries(&pools.map(|pool| pool.node.clone()))?.into_iter();
+    Ok(changed
+        .filter(|(key, _)| is_named && !shape::POOL.lists(key))
+        .map(|(key, _)| clip(&key, 60))
+        .collect())
+}
+
 /// What differs for the pods of every pool.
 pub(super) fn of_cluster(clusters: &Pair<Cluster<'_>>) -> Read<Differences> {
     let specs = clusters.map(|cluster| cluster.spec.clone());

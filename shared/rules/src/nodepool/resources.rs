@@ -80,7 +80,7 @@ fn process_memory_per_core(check: &mut Check<'_>, pool: &Pool<'_>) -> Read<()> {
             .at(&pool.node.get("resources").at(field))
             .values((), json!({"cores": number(amounts.cores()), "processBytes": number(bytes)}))
             .next(format!(
-                "give the process {}Mi in redpanda.memory, or lower redpanda.cpu",
+                "give the process {}Mi in redpanda.memory and request at least as much, or lower redpanda.cpu",
                 (needed >> 20) + 1
             ));
     }

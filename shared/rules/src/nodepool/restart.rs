@@ -50,7 +50,17 @@ fn restart(check: &mut Check<'_>, pools: &Pair<Pool<'_>>, shared: &Summary<'_>) 
     let own = Summary::of(&causes);
     let (first, labels) = match (own.first, shared.first) {
         _ if brokers == 0 => return Ok(false),
-        (None, None) => return Ok(true),
+        (None, None) => {
+            let unknown = pod_inputs::unknown_in_pool(pools)?;
+            if !unknown.is_empty() {
+                check.skip(
+                    Some(&RESTART),
+                    format!("a change of {} may restart {}", list(unknown), pools.new.title()),
+                );
+                check.restart(Restarts { at_least: true, ..Restarts::NONE });
+            }
+            return Ok(true);
+        }
         (Some(first), None) => (first, own.labels),
         (Some(first), Some(_)) if !first.is_reorder => {
             (first, format!("{}, and of {}", own.labels, shared.labels))

@@ -3,8 +3,9 @@
 use lockstep_diff::Read;
 use serde_json::json;
 
-use super::rules::{DRAIN, DRAIN_BEFORE_READY, DRAIN_UNDONE, SCALE};
+use super::rules::{DRAIN, DRAIN_BEFORE_READY, DRAIN_UNDONE, RESTART, SCALE};
 use super::view::{Cluster, Pool, PoolChanges};
+use crate::Restarts;
 use crate::check::Check;
 use crate::draft::Draft;
 use crate::words::{count, list, quote};
@@ -90,6 +91,14 @@ pub(super) fn check<'a>(check: &mut Check<'_>, cluster: &Cluster<'a>, pools: &Po
             0 => (&SCALE, words),
             brokers => (&DRAIN, format!("{words}, which drains {}", count(brokers, "broker"))),
         };
+        if resize.old.is_none() && resize.running > 0 {
+            let reason = format!(
+                "the running brokers of {} restart if its spec is not the one that was removed",
+                resize.pool.title()
+            );
+            check.skip(Some(&RESTART), reason);
+            check.restart(Restarts { at_least: true, ..Restarts::NONE });
+        }
         let finding = check.report(rule, &resize.pool.name, message);
         match resize.new {
             Some(new) => finding.at(&resize.pool.replicas_field()).values(resize.old, new),

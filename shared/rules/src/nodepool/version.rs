@@ -93,6 +93,13 @@ fn path(check: &mut Check<'_>, clusters: &Pair<Cluster<'_>>, tags: Pair<&str>) {
     let message = format!("the version changes from {} to {}, which {how}", quote(tags.old), quote(tags.new));
     let finding = check.report(&VERSION_PATH, "", message);
     finding.at(&clusters.new.spec.get("version")).values(tags.old, tags.new);
+    if new > old && old.next() < Release::OLDEST_SUPPORTED {
+        finding.next(format!(
+            "upgrade one feature release at a time to {} under an older operator",
+            Release::OLDEST_SUPPORTED
+        ));
+        return;
+    }
     if new > old {
         finding.next(format!("upgrade to {} first, and wait until status.version shows it", old.next()));
         return;

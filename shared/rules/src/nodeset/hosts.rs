@@ -120,19 +120,25 @@ pub(super) fn check(check: &mut Check<'_>, sets: &Pair<NodeSet<'_>>, roster: &Ro
     // Two keys can name one host, which then stays as long as either does.
     let staying: HashSet<&str> = roster.kept.iter().map(|host| &*host.new.name).collect();
     let successors: HashMap<&str, &Host<'_>> = roster.added.iter().map(|host| (&*host.key, host)).collect();
+    // Under a domain, the key decides the name, so a new key loses the host in spite of its hostName.
+    let namesakes: HashMap<_, _> =
+        roster.added.iter().filter_map(|host| Some((host.name_field().as_str()?, host))).collect();
     for host in roster.gone.iter().filter(|host| !staying.contains(&*host.name)) {
         match successors.get(&*host.key) {
             Some(successor) => renamed(check, sets, Pair { old: host, new: successor }, wipes)?,
-            None => removed(check, host, wipes),
+            None => removed(check, host, wipes, namesakes.get(host.short_name()).copied()),
         }
     }
     Ok(())
 }
 
-fn removed(check: &mut Check<'_>, host: &Host<'_>, wipes: bool) {
+fn removed(check: &mut Check<'_>, host: &Host<'_>, wipes: bool, namesake: Option<&Host<'_>>) {
     let (rule, kind) = if wipes { (&HOST_REMOVED, "bare-metal ") } else { (&NODE_RELEASED, "") };
     let message = format!("{kind}{} is removed", host.title());
-    check.report(rule, &host.name, message).at(&host.node).values(&*host.name, ());
+    let finding = check.report(rule, &host.name, message).at(&host.node).values(&*host.name, ());
+    if let Some(namesake) = namesake.filter(|_| is_fqdn(&host.name)) {
+        finding.next(format!("set hostName to {} in node {}", quote(&host.name), quote(&namesake.key)));
+    }
 }
 
 fn renamed(check: &mut Check<'_>, sets: &Pair<NodeSet<'_>>, host: Pair<&Host<'_>>, wipes: bool) -> Read<()> {
@@ -152,6 +158,8 @@ fn renamed(check: &mut Check<'_>, sets: &Pair<NodeSet<'_>>, host: Pair<&Host<'_>
         );
     } else if domain.new.is_empty() || is_fqdn(&host.old.name) {
         finding.next(pin(host.old));
+    } else if !domain.old.is_empty() {
+        finding.next(format!("restore domainName to {}", quote(&domain.old)));
     } else {
         finding.next("leave domainName unset, since the operator adds it to every short hostName");
     }

@@ -32,7 +32,7 @@ pub const POLICY: Policy = Policy {
     rules: rules::ALL,
     lookups,
     check,
-    when_idle: Some(emptied_services),
+    differ: services_emptied,
     ..Policy::PLAIN
 };
 
@@ -111,10 +111,6 @@ fn update(check: &mut Check<'_>, sets: &Pair<NodeSet<'_>>) -> Read<()> {
 }
 
 /// To the core an empty list equals none, but an absent `services` means the default ones.
-fn emptied_services(check: &mut Check<'_>) -> Read<()> {
-    if check.update().is_some_and(|objects| objects.at("spec.services").map(Node::exists).differs()) {
-        let reason = "services changes between an empty list, which runs nothing, and the default services";
-        check.skip(Some(&rules::DEFERRED), reason);
-    }
-    Ok(())
+fn services_emptied(old: &Node<'_>, new: &Node<'_>) -> bool {
+    old.at("spec.services").exists() != new.at("spec.services").exists()
 }

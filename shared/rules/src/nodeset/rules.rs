@@ -116,7 +116,8 @@ pub(super) const NETWORK_CHANGED: Rule = Rule {
     upstream: INFRA,
     consequence: "The IPSet webhook refuses the operator's update, so the NodeSet stays at \
                   NodeSetIPReservationReady False and cannot be deployed.",
-    next: "restore the network (to renumber a node, remove it in one update and add it in the next)",
+    next: "restore the network; renumbering takes removing the node and adding it again, which wipes a \
+           bare-metal host",
     ..HAZARD
 };
 

@@ -58,12 +58,18 @@ const WITH_SECRET: Field = Field::new("secretRef", REFERENCE);
 const PROJECTION: Shape =
     Shape::Struct(&[Field::new("configMap", REFERENCE), Field::new("secret", REFERENCE)]);
 
+const CLAIM_TEMPLATE: Shape = Shape::Optional(&[
+    Field::new("metadata", Shape::Struct(&[])),
+    Field::new("spec", Shape::Struct(&[Field::new("resources", RESOURCES)])),
+]);
+
 pub(crate) const VOLUME: Shape = Shape::Struct(&[
     Field::new("configMap", REFERENCE),
     Field::new(
         "emptyDir",
         Shape::Optional(&[Field::new("sizeLimit", Shape::Quantity), Field::text("medium", "")]),
     ),
+    Field::new("ephemeral", Shape::Optional(&[Field::new("volumeClaimTemplate", CLAIM_TEMPLATE)])),
     Field::new("persistentVolumeClaim", Shape::Optional(&[Field::bool("readOnly", false)])),
     Field::new("projected", Shape::Optional(&[Field::new("sources", Shape::List(&PROJECTION))])),
     Field::new(

@@ -111,9 +111,10 @@ fn min_available(check: &mut Check<'_>, part: &Pair<&Part<'_>>) -> Read<()> {
     let field = part.map(|part| part.field("minAvailable"));
     let (title, Pair { old, new }) = (part.new.title(), minimum);
     let is_implicit = !part.new.is_group && !field.new.exists();
-    // Server-side apply keeps a value that the webhook filled in. A dump does not tell who wrote it,
-    // but one above the new replicas is refused either way.
-    let is_dump = check.request.source == Source::Manifests && check.old_is_stored();
+    // Server-side apply keeps a value that the webhook filled in. A dump does not tell who wrote it, unless
+    // the manifest has been merged into it. One above the new replicas is refused either way.
+    let is_merged = check.request.new.as_ref().is_some_and(|new| new.at("metadata.resourceVersion").exists());
+    let is_dump = check.request.source == Source::Manifests && check.old_is_stored() && !is_merged;
     let may_be_kept = !field.old.exists() || (is_dump && old <= part.new.replicas()?);
 
     let finding = if is_implicit && may_be_kept {
@@ -126,7 +127,14 @@ fn min_available(check: &mut Check<'_>, part: &Pair<&Part<'_>>) -> Read<()> {
     };
     finding.values(old, new);
     if (1..=part.new.replicas()?).contains(&old) {
-        finding.next(format!("write minAvailable: {old} in {title}"));
+        let stored = if field.old.exists() || part.new.is_group {
+            ""
+        } else {
+            ", or the stored set's value if that differs"
+        };
+        finding.next(format!("write minAvailable: {old} in {title}{stored}"));
+    } else {
+        finding.next(MIN_AVAILABLE.next);
     }
     Ok(())
 }

@@ -61,8 +61,7 @@ fn check(check: &mut Check<'_>) -> Read<()> {
     let request = check.request;
     let Some(new) = request.new.as_ref().map(Set::read).transpose()? else { return Ok(()) };
     let old = request.old.as_ref().and_then(|old| check.run(|_| Set::read(old)));
-    object::check(check, old.as_ref(), &new);
-
+    let mut starts_update = false;
     match &old {
         Some(old) => {
             let update = Update::new(old, &new);
@@ -70,10 +69,12 @@ fn check(check: &mut Check<'_>) -> Read<()> {
             let impact = restart::check(check, &update);
             replicas::check(check, &update, &impact);
             check.run(|check| rollout::check(check, &update, &impact));
+            starts_update = impact.starts_update;
         }
         None if request.old.is_some() => check.restart(Restarts::default()),
         None => {}
     }
+    object::check(check, old.as_ref(), &new, starts_update);
     Ok(())
 }
 

@@ -62,17 +62,23 @@ fn of_part(
         let kind = if part.new.is_group { GROUP.kind } else { CLIQUE.kind };
         let within = group.map(|group| format!("-{}-<index>", group.name)).unwrap_or_default();
         let child = format!("{}-<replica>{within}-{}", set.name, part.new.name);
+        let next = match part.old.min_available()? {
+            minimum if new < minimum => format!(
+                "keep at least its fixed minAvailable of {minimum}, or create a PodCliqueSet under a new name"
+            ),
+            _ => format!(
+                "also run kubectl scale {} {} --replicas={new}",
+                kind.to_lowercase(),
+                child.escape_debug()
+            ),
+        };
         check
             .report(
                 &TEMPLATE_REPLICAS,
                 &subject,
                 format!("replicas of {title} change from {old} to {new}, which existing {kind}s ignore"),
             )
-            .next(format!(
-                "also run kubectl scale {} {} --replicas={new}",
-                kind.to_lowercase(),
-                child.escape_debug()
-            ))
+            .next(next)
     };
     finding.at(&part.new.field("replicas")).values(old, new);
     Ok(())

@@ -142,10 +142,16 @@ fn size(update: &Update<'_, '_>, unit: &Unit<'_, '_>, sets: Option<u64>) -> Read
     let replicas = |part: &Part<'_>| part.replicas().map(|replicas| replicas.max(0).unsigned_abs());
     let mut total = Restarts::NONE;
     for clique in &unit.cliques {
-        let groups = update.sets.old.group_of(&clique.old.name).map_or(Ok(1), replicas)?;
-        let each = groups.saturating_mul(replicas(clique.old)?);
-        let gpus = clique.read(|clique| gpus(&clique.pod_spec()))?.old;
-        total = total.plus(Restarts::of(sets.map(|sets| sets.saturating_mul(each)), gpus));
+        let group = update.sets.old.group_of(&clique.old.name);
+        let each = group.map_or(Ok(1), replicas)?.saturating_mul(replicas(clique.old)?);
+        let mut gpus = clique.read(|clique| gpus(&clique.pod_spec()))?.old;
+        // A claim's devices may be GPUs.
+        if gpus == Some(0) && update.sets.old.shares_claim_with(clique.old)? {
+            gpus = None;
+        }
+        let at_least = group.unwrap_or(clique.old).is_scaled_up()?;
+        total = total
+            .plus(Restarts { at_least, ..Restarts::of(sets.map(|sets| sets.saturating_mul(each)), gpus) });
     }
     Ok(total)
 }
@@ -177,7 +183,8 @@ fn report(check: &mut Check<'_>, unit: &Unit<'_, '_>, size: Restarts, strategy: 
 /// Grove deletes before it creates, and goes on while minAvailable are ready.
 fn availability(check: &mut Check<'_>, part: &Pair<&Part<'_>>) -> Read<()> {
     let (replicas, minimum) = (part.old.replicas()?, part.old.min_available()?);
-    if !(1..=minimum).contains(&replicas) {
+    if !(1..=minimum).contains(&replicas) || (part.old.is_scaled_up()? && part.old.min_replicas()? > minimum)
+    {
         return Ok(());
     }
     let (noun, kind) =

@@ -31,7 +31,6 @@ pub(super) const POD_SPEC: Shape = Shape::Struct(&[
         Shape::Optional(&[Field::new("limits", AMOUNTS), Field::new("requests", AMOUNTS)]),
     ),
     Field::new("tolerations", Shape::Keyed(&["key"], &Shape::Struct(&[Field::text("key", "")]))),
-    Field::new("hostAliases", Shape::Keyed(&["ip"], &Shape::Any)),
     Field::new("resourceClaims", BY_NAME),
     Field::new("schedulingGates", BY_NAME),
     Field::joined(POD_SPEC_FIELDS),

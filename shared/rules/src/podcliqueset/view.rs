@@ -76,6 +76,24 @@ impl<'a> Set<'a> {
         self.groups.get(*self.membership.get(clique)?)
     }
 
+    /// Whether Grove gives a clique's pods a shared claim, of their own, their group's or the set's.
+    pub(super) fn shares_claim_with(&self, clique: &Part<'_>) -> Read<bool> {
+        let group = self.group_of(&clique.name);
+        for holder in [&self.template, &clique.node].into_iter().chain(group.map(|group| &group.node)) {
+            for entry in holder.get("resourceSharing").items()? {
+                let cliques = entry.at("filter.childCliqueNames").strings()?;
+                let groups = entry.at("filter.childScalingGroupNames").strings()?;
+                if (cliques.is_empty() && groups.is_empty())
+                    || cliques.contains(&clique.name)
+                    || group.is_some_and(|group| groups.contains(&group.name))
+                {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
     pub(super) fn replicas_field(&self) -> Node<'a> {
         self.object.at("spec.replicas")
     }
@@ -145,6 +163,11 @@ impl<'a> Part<'a> {
 
     pub(super) fn autoscaler(&self) -> Node<'a> {
         self.field(if self.is_group { "scaleConfig" } else { "autoScalingConfig" })
+    }
+
+    /// Whether an autoscaler keeps more replicas than the template has.
+    pub(super) fn is_scaled_up(&self) -> Read<bool> {
+        Ok(self.autoscaler().exists() && self.min_replicas()? > self.replicas()?)
     }
 
     /// The autoscaler's lower bound.

@@ -173,6 +173,8 @@ fn what_is_sensitive_is_told_by_its_path() {
         ("Any", "spec.containers[0].env[1].name", false),
         ("Any", "spec.envs[0].valueFrom.secretKeyRef.name", false),
         ("Any", "spec.env.TOKEN", true),
+        ("Cluster", r#"spec.additionalConfiguration["pandaproxy_client.scram_password"]"#, true),
+        ("Cluster", r#"spec.additionalConfiguration["redpanda.default_topic_replications"]"#, false),
         ("Any", "metadata.labels.env", false),
         ("Any", "spec.nodes.a.ansible.ansibleVars.list[0].name", true),
         ("Any", r#"metadata.annotations["kubectl.kubernetes.io/last-applied-configuration"]"#, true),

@@ -39,7 +39,7 @@ const ALWAYS: &[SetRule] = &[
 
 /// An old violation of these stops no update.
 const WHEN_TOUCHED: &[SetRule] =
-    &[names::suffixes, placement::constraint_form, |check, set| each(check, &set.cliques, sizes::zero)];
+    &[placement::constraint_form, |check, set| each(check, &set.cliques, sizes::zero)];
 
 /// An update may do what these refuse.
 const ON_CREATE: &[SetRule] = &[
@@ -50,7 +50,9 @@ const ON_CREATE: &[SetRule] = &[
     placement::needs_cluster,
 ];
 
-pub(super) fn check<'a>(check: &mut Check<'_>, old: Option<&Set<'a>>, new: &Set<'a>) {
+pub(super) fn check<'a>(check: &mut Check<'_>, old: Option<&Set<'a>>, new: &Set<'a>, starts_update: bool) {
+    // An old clash bites again in each update, which builds every PodClique anew.
+    check.ratchet(old.filter(|_| !starts_update), new, Untouched::Passes, names::suffixes as SetRule);
     for (rules, untouched) in [(ALWAYS, Untouched::StillRefused), (WHEN_TOUCHED, Untouched::Passes)] {
         for rule in rules {
             check.ratchet(old, new, untouched, *rule);
@@ -62,7 +64,11 @@ pub(super) fn check<'a>(check: &mut Check<'_>, old: Option<&Set<'a>>, new: &Set<
         }
     } else if old.is_some_and(|old| legacy_fault(old).is_ok_and(|fault| fault.is_some())) {
         // Until such a set is repaired, the webhook treats each update as a creation.
+        let first = check.drafts.len();
         check.ratchet(old, new, Untouched::StillRefused, placement::topology_names as SetRule);
+        for draft in check.drafts.iter_mut().skip(first) {
+            draft.next("keep each packDomain and add one topologyName to all constraints; move to pack in a later update");
+        }
         check.run(|check| placement::needs_cluster(check, new));
     }
 }
