@@ -91,7 +91,7 @@ pub(super) extern "C" fn opa_json_dump(value: Option<&Value>) -> *const u8 {
 pub(super) extern "C" fn opa_value_dump(value: Option<&Value>) -> *const u8 {
     match value.filter(|value| value.is_set).and_then(|set| set.json().strip_prefix('[')?.strip_suffix(']')) {
         None => opa_json_dump(value),
-        Some("") => "set()\0".as_ptr(),
+        Some("") => c"set()".as_ptr().cast(),
         Some(members) => terminated(&["{", members, "}"]).as_ptr(),
     }
 }
