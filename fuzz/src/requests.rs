@@ -60,7 +60,12 @@ fn is_sound(verdict: &Verdict) {
 /// A module's payload, as bytes.
 pub(crate) fn envelope(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    let Ok(payload) = Document::parse(&*text) else { return };
+    let is_json = serde_json::from_str::<serde::de::IgnoredAny>(&text).is_ok();
+    let payload = match Document::parse(&*text) {
+        Ok(payload) => payload,
+        Err(error) => return assert!(!is_json || matches!(error, lockstep_diff::DocumentError::TooDeep)),
+    };
+    assert!(is_json);
     assert_eq!(payload.root().json(), text.trim_matches([' ', '\t', '\r', '\n']));
     if let Ok(request) = Request::from_payload(&payload.root()) {
         is_sound(&evaluate(&request, &Settings::read(&payload.root().get("settings")).unwrap_or_default()));

@@ -92,12 +92,27 @@ fn same_scalar(old: &Node<'_>, new: &Node<'_>, shape: Shape) -> bool {
     match (shape, old.kind(), new.kind()) {
         (Shape::Quantity, ..) if let (Ok(old), Ok(new)) = (old.quantity(), new.quantity()) => old == new,
         (Shape::Duration, ..) if let (Ok(old), Ok(new)) = (old.duration(), new.duration()) => old == new,
-        (_, Kind::String, Kind::String) => old.as_str() == new.as_str(),
+        (_, Kind::String, Kind::String) => {
+            may_be_respelled(old.json(), new.json()) && old.as_str() == new.as_str()
+        }
         (_, Kind::Number, Kind::Number) => {
             Decimal::parse(old.json()).is_some_and(|old| Some(old) == Decimal::parse(new.json()))
         }
         _ => false,
     }
+}
+
+/// Two texts of one string first differ at a `\u` or a `\/`. Knowing that saves decoding both of a
+/// last-applied annotation, which are as long as the object.
+fn may_be_respelled(old: &str, new: &str) -> bool {
+    let (old, new) = (old.as_bytes(), new.as_bytes());
+    let blocks = old.chunks(256).zip(new.chunks(256)).take_while(|(old, new)| old == new).count();
+    let rest = old.iter().zip(new).skip(blocks * 256);
+    let at = blocks * 256 + rest.take_while(|(old, new)| old == new).count();
+    [old, new].iter().any(|text| {
+        let around = text.get(at.saturating_sub(5)..text.len().min(at + 2)).unwrap_or_default();
+        around.windows(2).any(|pair| matches!(pair, [b'\\', b'u' | b'/']))
+    })
 }
 
 fn objects<'a>(old: &Node<'a>, new: &Node<'a>, shape: Shape, visit: Visit<'_, 'a>) -> ControlFlow<()> {

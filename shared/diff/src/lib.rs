@@ -27,12 +27,14 @@ mod normal;
 mod path;
 mod quantity;
 mod read;
+mod scan;
 mod shape;
 mod sort;
 
 pub use diff::{Change, ChangeKind, diff, same};
 pub use document::{Document, DocumentError, MAX_DEPTH};
 pub use duration::{DurationError, GoDuration};
+#[doc(hidden)]
 pub use join::join;
 pub use node::{Kind, Node};
 pub use normal::{canonical_json, normalize};
@@ -40,4 +42,5 @@ pub use path::{Path, PathError, Step};
 pub use quantity::{Quantity, QuantityError};
 pub use read::{Read, ReadError};
 pub use shape::{Field, Shape};
+#[doc(hidden)]
 pub use sort::sort_by;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::document::Token;
+use crate::scan::Token;
 use crate::{Document, Path, Step};
 
 /// What a [`Node`] holds. Kubernetes drops a null field, so null is [`Kind::Absent`].
@@ -35,8 +35,22 @@ pub struct Node<'a> {
     at: u32,
     /// The token that paths start from.
     root: u32,
-    /// The steps beyond `at` that found nothing.
-    missing: Option<Arc<Vec<Step>>>,
+    missing: Option<Arc<Missing>>,
+}
+
+/// The last of the steps beyond a [`Node`]'s `at` that found nothing.
+struct Missing {
+    step: Step,
+    before: Option<Arc<Missing>>,
+}
+
+// A path comes from users, so a long chain must not be dropped by recursion.
+impl Drop for Missing {
+    fn drop(&mut self) {
+        while let Some(mut before) = self.before.take().and_then(Arc::into_inner) {
+            self.before = before.before.take();
+        }
+    }
 }
 
 impl<'a> Node<'a> {
@@ -53,14 +67,30 @@ impl<'a> Node<'a> {
     /// The value under one key. Of a repeated key the last counts, as in the API server.
     #[must_use]
     pub fn get(&self, key: &str) -> Self {
-        let found = self.child_tokens(Kind::Object).filter(|(_, token)| self.key_of(token) == key).last();
-        found.map_or_else(|| self.beyond(Step::Key(key.to_owned())), |(at, _)| self.moved(at))
+        let mut found = None;
+        for (at, token) in self.child_tokens(Kind::Object) {
+            let is_it = if token.has_escape {
+                self.key_of(&token) == key
+            } else {
+                self.document.has_plain_key(&token, key)
+            };
+            if is_it {
+                found = Some(at);
+            }
+        }
+        found.map_or_else(|| self.beyond(Step::Key(key.to_owned())), |at| self.moved(at))
     }
 
     /// The value under several keys, separated by dots: `at("spec.restart.id")`.
     #[must_use]
     pub fn at(&self, keys: &str) -> Self {
-        keys.split('.').fold(self.clone(), |node, key| node.get(key))
+        // Keys are short, so this is quicker than `str::split`.
+        let (mut node, mut start) = (self.clone(), 0);
+        for key in keys.as_bytes().split(|byte| *byte == b'.') {
+            node = node.get(keys.get(start..start + key.len()).unwrap_or_default());
+            start += key.len() + 1;
+        }
+        node
     }
 
     /// The item at one position of a list.
@@ -81,7 +111,7 @@ impl<'a> Node<'a> {
 
     /// Where this is.
     pub fn path(&self) -> Path {
-        let mut steps = Vec::new();
+        let mut steps: Vec<Step> = self.missing().cloned().collect();
         let mut at = self.at;
         while at > self.root {
             let token = self.document.token(at);
@@ -91,7 +121,7 @@ impl<'a> Node<'a> {
             });
             at = token.parent;
         }
-        steps.into_iter().rev().chain(self.missing().iter().cloned()).collect()
+        steps.into_iter().rev().collect()
     }
 
     /// The value's JSON text as it stands in the document, and `null` where there is none.
@@ -102,13 +132,14 @@ impl<'a> Node<'a> {
 
     /// The value's type.
     pub fn kind(&self) -> Kind {
-        match self.json().as_bytes().first() {
-            None | Some(b'n') => Kind::Absent,
-            Some(b't' | b'f') => Kind::Bool,
-            Some(b'"') => Kind::String,
-            Some(b'[') => Kind::List,
-            Some(b'{') => Kind::Object,
-            Some(_) => Kind::Number,
+        match self.document.token(self.at).first {
+            _ if self.missing.is_some() => Kind::Absent,
+            b'n' => Kind::Absent,
+            b't' | b'f' => Kind::Bool,
+            b'"' => Kind::String,
+            b'[' => Kind::List,
+            b'{' => Kind::Object,
+            _ => Kind::Number,
         }
     }
 
@@ -148,7 +179,7 @@ impl<'a> Node<'a> {
 
     /// The value on the way here that could not be entered, and what it should have been.
     pub(crate) fn obstacle(&self) -> Option<(Self, Kind)> {
-        let needed = match self.missing().first()? {
+        let needed = match self.missing().last()? {
             Step::Key(_) => Kind::Object,
             Step::Index(_) => Kind::List,
         };
@@ -163,12 +194,16 @@ impl<'a> Node<'a> {
 
     /// The place one step on, where the caller knows that nothing is.
     pub(crate) fn beyond(&self, step: Step) -> Self {
-        let missing = self.missing().iter().cloned().chain([step]).collect();
-        Self { missing: Some(Arc::new(missing)), ..self.moved(self.at) }
+        Self {
+            missing: Some(Arc::new(Missing { step, before: self.missing.clone() })),
+            ..self.moved(self.at)
+        }
     }
 
-    fn missing(&self) -> &[Step] {
-        self.missing.as_deref().map_or(&[], Vec::as_slice)
+    /// From the last step to the first.
+    fn missing(&self) -> impl Iterator<Item = &Step> {
+        std::iter::successors(self.missing.as_deref(), |missing| missing.before.as_deref())
+            .map(|missing| &missing.step)
     }
 
     fn moved(&self, at: u32) -> Self {
@@ -176,7 +211,10 @@ impl<'a> Node<'a> {
     }
 
     fn key_of(&self, token: &Token) -> Cow<'a, str> {
-        unquote(self.document.slice(token.label, token.label_end))
+        match token.has_escape {
+            true => unquote(self.document.slice(token.label, token.label_end)),
+            false => Cow::Borrowed(self.document.slice(token.label + 1, token.label_end - 1)),
+        }
     }
 
     fn child_tokens(&self, container: Kind) -> impl Iterator<Item = (u32, Token)> + use<'a> {

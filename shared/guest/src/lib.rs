@@ -4,7 +4,11 @@
 //! wasm32-unknown-unknown, and none elsewhere, so the whole workspace builds natively.
 
 #[cfg(all(target_arch = "wasm32", target_os = "wasi"))]
+mod arena;
+#[cfg(all(target_arch = "wasm32", target_os = "wasi"))]
 mod cluster;
+#[cfg(all(target_arch = "wasm32", target_os = "wasi"))]
+mod memcmp;
 #[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
 #[doc(hidden)]
 pub mod opa;

@@ -40,6 +40,67 @@ proptest! {
     }
 }
 
+/// Pieces of JSON, and of what nearly is.
+const PIECES: &[&str] = &[
+    "{",
+    "}",
+    "[",
+    "]",
+    ",",
+    ":",
+    "\"",
+    "\"k\":",
+    "\"seven77\"",
+    " ",
+    "\t\r\n",
+    "\u{b}",
+    "\0",
+    "\u{1f}",
+    "\u{7f}",
+    "é",
+    "0",
+    "19",
+    "-",
+    "+",
+    ".",
+    "e",
+    "E",
+    "true",
+    "false",
+    "null",
+    "nul",
+    "\\",
+    "\\\"",
+    "\\\\",
+    "\\/",
+    "\\n",
+    "\\x",
+    "\\u00e9",
+    "\\ud83d",
+    "\\u00g9",
+    "\\u0",
+    "!#[]plain",
+];
+
+#[test]
+fn any_three_pieces_are_accepted_exactly_where_serde_json_accepts_them() {
+    let mut accepted = 0;
+    for (before, after) in
+        [("", ""), ("[1", "]"), ("{\"a\":", "}"), ("{", "1}"), ("\"", "\""), ("\"a", "and on\" ")]
+    {
+        let pieces = || PIECES.iter().chain([&""]);
+        for (a, b) in pieces().flat_map(|a| pieces().map(move |b| (a, b))) {
+            for c in pieces() {
+                let text = [before, a, b, c, after].concat();
+                let is_json = serde_json::from_str::<serde::de::IgnoredAny>(&text).is_ok();
+                assert_eq!(Document::parse(&text).is_ok(), is_json, "{text:?}");
+                accepted += usize::from(is_json);
+            }
+        }
+    }
+    assert!(accepted > 10_000, "{accepted}");
+}
+
 #[test]
 fn nesting_is_limited() {
     let nested = |depth| Document::parse("[".repeat(depth) + &"]".repeat(depth));

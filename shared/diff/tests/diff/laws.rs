@@ -1,6 +1,6 @@
 //! What holds for any two values.
 
-use lockstep_diff::{ChangeKind, Field, Shape, diff, normalize, same};
+use lockstep_diff::{ChangeKind, Document, Field, Shape, diff, normalize, same};
 use proptest::prelude::*;
 use serde_json::Value;
 #[cfg(target_arch = "wasm32")]
@@ -100,5 +100,36 @@ proptest! {
         lockstep_diff::sort_by(&mut ours, |a, b| a.0.cmp(&b.0));
         standard.sort_by_key(|item| item.0);
         prop_assert_eq!(ours, standard);
+    }
+}
+
+#[test]
+fn strings_are_the_same_exactly_when_they_decode_alike() {
+    let spellings = [
+        "",
+        "a",
+        r"\u0061",
+        "/",
+        r"\/",
+        r"\u002F",
+        r"\u002f",
+        r"\n",
+        r"\u000a",
+        r"\\",
+        "u",
+        "😀",
+        r"\ud83d\ude00",
+        r"\ud83d\uDE00",
+    ];
+    for padding in [0, 3, 250, 254, 255, 256] {
+        let text = |a: &str, b: &str| format!("\"{}{a}{b}\"", "x".repeat(padding));
+        let texts: Vec<_> = spellings.iter().flat_map(|a| spellings.map(|b| text(a, b))).collect();
+        let read = |text| (Document::parse(text).unwrap(), serde_json::from_str::<String>(text).unwrap());
+        let read: Vec<_> = texts.iter().map(String::as_str).map(read).collect();
+        for ((old, before), (new, after)) in
+            read.iter().flat_map(|old| read.iter().map(move |new| (old, new)))
+        {
+            assert_eq!(same(&old.root(), &new.root(), Shape::Any), before == after, "{}", old.root().json());
+        }
     }
 }
