@@ -180,7 +180,7 @@ impl Located {
         let (manifest, path) = &self.source;
         let step = |value: Manifest, step: &Step| match step {
             Step::Key(key) => value.get(key),
-            Step::Index(index) => value.items().nth(*index),
+            Step::Index(index) => value.item(*index),
         };
         path.steps().len() == self.finding.path.steps().len()
             && path.steps().iter().try_fold(manifest.clone(), step).is_some()

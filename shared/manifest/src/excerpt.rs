@@ -54,7 +54,7 @@ impl Manifest {
         vec![ExcerptLine { number, lead, text: format!("{key}{}", if hidden { mask } else { "..." }) }]
     }
 
-    /// Whether a sensitive scalar at or below `at` starts before the source offset `end`.
+    /// Whether a sensitive scalar at or below `at` may start before the source offset `end`.
     fn reveals(
         &self,
         at: Cursor,
@@ -65,6 +65,10 @@ impl Manifest {
         let table = &self.shared.table;
         if self.is_scalar(at) {
             return is_sensitive(&steps.iter().cloned().collect());
+        }
+        // A plan may show one wide map for each entry that it lost, and must not search it each time.
+        if table.children(at).nth(BYTES).is_some() {
+            return true;
         }
         let mut shown =
             table.children(at).enumerate().filter(|(_, child)| (table.row(*child).start as usize) < end);

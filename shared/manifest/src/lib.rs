@@ -21,6 +21,7 @@ mod merge;
 mod scalar;
 mod source;
 mod table;
+mod wide;
 mod yaml;
 
 use std::sync::Arc;
@@ -62,7 +63,7 @@ impl Stream {
     /// About how many bytes of memory stay in use while any of the documents does.
     pub fn footprint(&self) -> usize {
         self.documents.first().map_or(0, |first| {
-            let Shared { source, table } = &*first.shared;
+            let Shared { source, table, .. } = &*first.shared;
             source.text().len() + table.json.len() + size_of_val(table.rows.as_slice())
         })
     }
@@ -81,7 +82,9 @@ pub fn parse_owned(bytes: Vec<u8>) -> Result<Stream, Error> {
         return Err(Error::new(Position { line: 1, column: 1 }, Cause::TooLarge));
     };
     match read(source.text()) {
-        Ok(table) => Ok(Stream { documents: Manifest::documents(&Arc::new(Shared { source, table })) }),
+        Ok(table) => Ok(Stream {
+            documents: Manifest::documents(&Arc::new(Shared { source, table, wide: Default::default() })),
+        }),
         Err(fault) => Err(fault.locate(&source)),
     }
 }

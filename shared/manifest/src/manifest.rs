@@ -8,11 +8,13 @@ use lockstep_diff::{Path, Step};
 use crate::Position;
 use crate::source::Source;
 use crate::table::{Cursor, Table, push_string};
+use crate::wide::Wide;
 
 /// What the documents of one stream share.
 pub(crate) struct Shared {
     pub source: Source,
     pub table: Table,
+    pub wide: Wide,
 }
 
 /// One document of a [`Stream`](crate::Stream), or a value inside one. A clone shares the text.
@@ -49,6 +51,11 @@ impl Manifest {
         self.item_cursors(self.root).map(|at| self.moved(at))
     }
 
+    /// The item at one position of a list.
+    pub fn item(&self, index: usize) -> Option<Self> {
+        self.shared.wide.item(&self.shared.table, self.root, index).map(|at| self.moved(at))
+    }
+
     /// The text of a string.
     pub fn as_str(&self) -> Option<Cow<'_, str>> {
         crate::json::string(self.json()).ok().map(|(text, _)| text)
@@ -68,17 +75,16 @@ impl Manifest {
         path.steps().iter().scan(self.root, |at, step| {
             *at = match step {
                 Step::Key(key) => self.entry(*at, key),
-                Step::Index(index) => self.item_cursors(*at).nth(*index),
+                Step::Index(index) => self.shared.wide.item(&self.shared.table, *at, *index),
             }?;
             Some(*at)
         })
     }
 
     fn entry(&self, object: Cursor, key: &str) -> Option<Cursor> {
-        let table = &self.shared.table;
         let mut quoted = String::with_capacity(key.len() + 2);
         push_string(&mut quoted, key);
-        table.children(object).find(|child| table.key(*child) == quoted)
+        self.shared.wide.entry(&self.shared.table, object, &quoted)
     }
 
     fn item_cursors(&self, list: Cursor) -> impl Iterator<Item = Cursor> {

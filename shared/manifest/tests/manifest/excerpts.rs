@@ -41,3 +41,22 @@ fn a_sensitive_value_is_never_shown() {
         assert_eq!(excerpt(text, path), expected, "{text}");
     }
 }
+
+#[test]
+fn every_child_of_a_wide_map_or_list_is_located() {
+    let lines = |line: fn(usize) -> String| (0..200).map(line).collect::<String>();
+    let text = format!(
+        "map:\n{}list:\n{}",
+        lines(|n| format!("  k{}: 1\n", 199 - n)),
+        lines(|n| format!("- {n}\n"))
+    );
+    let stream = lockstep_manifest::parse(text.as_bytes()).unwrap();
+    let line = |path: String| stream.documents()[0].locate(&path.parse().unwrap()).line;
+    for n in 0..200 {
+        assert_eq!((line(format!("map.k{n}")), line(format!("list[{n}]"))), (201 - n, 203 + n));
+    }
+    assert_eq!(
+        ["map.none", "map[70]", "list[200]", "list.k1"].map(|path| line(path.into())),
+        [1, 1, 202, 202]
+    );
+}
