@@ -1,5 +1,8 @@
 //! Servers on loopback, and clients that check each answer.
 
+use std::cell::Cell;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -9,17 +12,33 @@ use lockstep_testkit::{Daemon, eventually, http_get};
 use serde_json::Value;
 
 /// One kept-alive connection.
-pub(crate) struct Client(ureq::Agent);
+///
+/// It shares the cores with the server that it measures, and a general client spends half as much on a
+/// request as `lockstep serve` does.
+#[derive(Default)]
+pub(crate) struct Client(Cell<Option<BufReader<TcpStream>>>);
 
 impl Client {
-    pub(crate) fn new() -> Self {
-        let config = ureq::Agent::config_builder().proxy(None).http_status_as_error(false);
-        Self(config.timeout_global(Some(Duration::from_secs(30))).build().into())
-    }
+    /// A client must keep to one server, whose answers must have a length.
+    pub(crate) fn post(&self, url: &str, body: &str) -> io::Result<(u16, String)> {
+        let (address, path) = url.trim_start_matches("http://").split_once('/').unwrap_or_default();
+        let mut stream = self.0.take().map_or_else(|| connect(address), Ok)?;
+        let head = format!("POST /{path} HTTP/1.1\r\nhost: {address}\r\ncontent-type: application/json\r\n");
+        stream
+            .get_mut()
+            .write_all(format!("{head}content-length: {}\r\n\r\n{body}", body.len()).as_bytes())?;
 
-    pub(crate) fn post(&self, url: &str, body: &str) -> Result<(u16, String), ureq::Error> {
-        let mut response = self.0.post(url).content_type("application/json").send(body)?;
-        Ok((response.status().as_u16(), response.body_mut().read_to_string()?))
+        let mut head = String::new();
+        while stream.read_line(&mut head)? > 2 {}
+        head.make_ascii_lowercase();
+        let number = |after: &str| head.split_once(after)?.1.split_whitespace().next()?.parse().ok();
+        let (status, length) = number("http/1.1")
+            .zip(number("content-length:"))
+            .ok_or_else(|| io::Error::other(format!("no answer with a length: {head:?}")))?;
+        let mut answer = String::new();
+        stream.by_ref().take(length).read_to_string(&mut answer)?;
+        self.0.set(Some(stream).filter(|_| !head.contains("connection: close")));
+        Ok((status as u16, answer))
     }
 
     /// Sends a review, and fails unless it gets this verdict.
@@ -35,6 +54,13 @@ impl Client {
         ensure!(is_right, "{url} answered {status} {answer}; expected allowed: {allowed}");
         Ok(time)
     }
+}
+
+fn connect(address: &str) -> io::Result<BufReader<TcpStream>> {
+    let stream = TcpStream::connect(address)?;
+    stream.set_nodelay(true)?;
+    stream.set_read_timeout(Some(Duration::from_secs(30)))?;
+    Ok(BufReader::new(stream))
 }
 
 /// Starts a server, and waits until `ready` answers.
@@ -55,7 +81,7 @@ pub(crate) fn load(
 ) -> anyhow::Result<Vec<Duration>> {
     let end = Instant::now() + time;
     let connection = |first: usize| {
-        let client = Client::new();
+        let client = Client::default();
         (first..)
             .take_while(|_| Instant::now() < end)
             .map(|count| request(&client, count))

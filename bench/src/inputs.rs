@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 pub(crate) struct Size(pub usize, pub usize);
 
 /// Its review has about 15 KB.
-pub(crate) const TYPICAL: Size = Size(3, 10);
+pub(crate) const TYPICAL: Size = Size(3, 12);
 /// Its review has about 270 KB.
 pub(crate) const LARGE: Size = Size(25, 40);
 

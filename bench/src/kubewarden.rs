@@ -42,7 +42,7 @@ pub(crate) fn run(folder: &Path) -> anyhow::Result<()> {
     let _server =
         http::start(&command, &folder.join("log"), &format!("http://127.0.0.1:{readiness}/readiness"))?;
 
-    let client = Client::new();
+    let client = Client::default();
     let urls = ["dgd", "nothing"].map(|id| format!("http://127.0.0.1:{port}/validate/{id}"));
     for (size, rounds) in [(TYPICAL, 3000), (LARGE, 500)] {
         client.review(&urls[0], &review(size, Edit::SingleNode), false)?;

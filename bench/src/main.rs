@@ -33,6 +33,11 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
 
 fn main() -> anyhow::Result<()> {
     let picked: Vec<String> = std::env::args().skip(1).collect();
+    if let [first, program, args @ ..] = &picked[..]
+        && first == measure::WATCH
+    {
+        return measure::watch(program, args);
+    }
     let names: Vec<&str> = BENCHMARKS.iter().map(|(name, _)| *name).collect();
     for name in &picked {
         ensure!(

@@ -48,22 +48,42 @@ pub(crate) struct Cost {
     pub peak_memory: u64,
 }
 
+/// The first argument of a copy of this program that runs the rest and prints their cost.
+pub(crate) const WATCH: &str = "--watch";
+
+/// Linux counts a parent's peak memory into its child's, so a small copy of this program is the parent.
+fn watched(folder: &Path, command: &Command) -> anyhow::Result<Cost> {
+    let mut watcher = Command::new(std::env::current_exe()?);
+    watcher.arg(WATCH).arg(command.get_program()).args(command.get_args()).current_dir(folder);
+    watcher.envs(command.get_envs().filter_map(|(key, value)| Some((key, value?))));
+    let said = watcher.stderr(Stdio::inherit()).output()?.stdout;
+    let (nanos, peak_memory) =
+        serde_json::from_slice(&said).with_context(|| format!("cannot run {command:?}"))?;
+    Ok(Cost { time: Duration::from_nanos(nanos), peak_memory })
+}
+
+pub(crate) fn watch(program: &str, args: &[String]) -> anyhow::Result<()> {
+    let (mut command, output) = (Command::new(program), File::create("output")?);
+    command.args(args).stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
+    let start = Instant::now();
+    let usage = command.spawn()?.wait4()?.rusage;
+    println!("[{}, {}]", start.elapsed().as_nanos(), usage.maxrss);
+    Ok(())
+}
+
 /// Runs the commands in turn, after one round that warms the caches.
 pub(crate) fn interleave<const N: usize>(
     folder: &Path,
     rounds: usize,
-    mut contenders: [Contender; N],
+    contenders: [Contender; N],
 ) -> anyhow::Result<[Cost; N]> {
     let mut samples: [(Vec<Duration>, Vec<u64>); N] = std::array::from_fn(|_| Default::default());
     for round in 0..=rounds {
-        for ((command, expected), (times, peaks)) in contenders.iter_mut().zip(&mut samples) {
-            let output = File::create(folder.join("output"))?;
-            command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
-            let start = Instant::now();
-            let usage = command.spawn().with_context(|| format!("cannot run {command:?}"))?.wait4()?.rusage;
+        for ((command, expected), (times, peaks)) in contenders.iter().zip(&mut samples) {
+            let cost = watched(folder, command)?;
             if round > 0 {
-                times.push(start.elapsed());
-                peaks.push(usage.maxrss);
+                times.push(cost.time);
+                peaks.push(cost.peak_memory);
             }
             let output = fs::read_to_string(folder.join("output"))?;
             let ending: Vec<&str> = output.lines().rev().take(5).collect();

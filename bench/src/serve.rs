@@ -37,7 +37,7 @@ pub(crate) fn run(folder: &Path) -> anyhow::Result<()> {
 
     for size in [TYPICAL, LARGE] {
         for url in &urls {
-            Client::new().review(url, &review(size, Edit::SingleNode), false)?;
+            Client::default().review(url, &review(size, Edit::SingleNode), false)?;
         }
         let review = review(size, Edit::Image);
         let mut times = [Vec::new(), Vec::new()];

@@ -49,7 +49,7 @@ pub(crate) fn run(folder: &Path) -> anyhow::Result<()> {
 fn refused(client: &Client, url: &str, body: &str, may_close: bool) -> anyhow::Result<Duration> {
     match client.post(url, body) {
         Ok((status, answer)) => ensure!((400..500).contains(&status), "a bad request got {status} {answer}"),
-        Err(ureq::Error::Io(_)) if may_close => {}
+        Err(_) if may_close => {}
         Err(error) => return Err(error.into()),
     }
     Ok(Duration::ZERO)
