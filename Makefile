@@ -61,17 +61,19 @@ push: policies ## Publish the waPC modules as OCI artifacts under REGISTRY=host/
 setup: ## Install a Rust that builds wasm, unless there is one
 	@scripts/setup wasm
 
+.PHONY: setup-tests
+setup-tests: setup ## Install the programs that the tests run
+	@scripts/setup tests
+
 .PHONY: test
 test: test-native test-wasm ## Set up what is needed and run all tests
 
 .PHONY: test-native
-test-native: policies opa ## Run the workspace's tests, against the built modules and a real API server
-	@scripts/setup tests
+test-native: setup-tests policies opa ## Run the workspace's tests, against the built modules and a real API server
 	scripts/with-tools cargo test --workspace --no-fail-fast
 
 .PHONY: test-wasm
-test-wasm: setup ## Run the diff's and the rules' tests on 32-bit wasm, under Node
-	@scripts/setup tests
+test-wasm: setup-tests ## Run the diff's and the rules' tests on 32-bit wasm, under Node
 	CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER=wasm-bindgen-test-runner scripts/with-tools \
 		scripts/wasm-cargo wasm32-unknown-unknown test -p lockstep-diff -p lockstep-rules --test '*'
 

@@ -42,6 +42,8 @@ install: |
   kwctl pull registry://registry.example/lockstep/lockstep-custom:v0.1.0
   kwctl scaffold manifest -t ClusterAdmissionPolicy registry://registry.example/lockstep/lockstep-custom:v0.1.0
   ```
+
+  Before you apply it, narrow its `rules` to your kinds. As written they send it every update in the cluster.
 keywords:
   - "crd"
   - "immutable"

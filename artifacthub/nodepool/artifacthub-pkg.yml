@@ -40,7 +40,7 @@ displayName: "Lockstep for Redpanda node pools"
 install: |
   ```console
   kwctl pull registry://registry.example/lockstep/lockstep-nodepool:v0.1.0
-  kwctl scaffold manifest -t ClusterAdmissionPolicy registry://registry.example/lockstep/lockstep-nodepool:v0.1.0
+  kwctl scaffold manifest -t ClusterAdmissionPolicy --allow-context-aware registry://registry.example/lockstep/lockstep-nodepool:v0.1.0
   ```
 keywords:
   - "redpanda"

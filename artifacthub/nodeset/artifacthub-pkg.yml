@@ -49,7 +49,7 @@ displayName: "Lockstep for the OpenStack data plane"
 install: |
   ```console
   kwctl pull registry://registry.example/lockstep/lockstep-nodeset:v0.1.0
-  kwctl scaffold manifest -t ClusterAdmissionPolicy registry://registry.example/lockstep/lockstep-nodeset:v0.1.0
+  kwctl scaffold manifest -t ClusterAdmissionPolicy --allow-context-aware registry://registry.example/lockstep/lockstep-nodeset:v0.1.0
   ```
 keywords:
   - "openstack"

@@ -51,7 +51,7 @@ displayName: "Lockstep for Grove"
 install: |
   ```console
   kwctl pull registry://registry.example/lockstep/lockstep-podcliqueset:v0.1.0
-  kwctl scaffold manifest -t ClusterAdmissionPolicy registry://registry.example/lockstep/lockstep-podcliqueset:v0.1.0
+  kwctl scaffold manifest -t ClusterAdmissionPolicy --allow-context-aware registry://registry.example/lockstep/lockstep-podcliqueset:v0.1.0
   ```
 keywords:
   - "grove"

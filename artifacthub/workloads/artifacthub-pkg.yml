@@ -3,6 +3,15 @@ annotations:
   kubewarden/mutation: "false"
   kubewarden/questions-ui: |
     questions:
+      - variable: collectorUsers
+        label: Clean-up accounts
+        tooltip: Those of namespace deletion and garbage collection, which are never blocked. * stands for any text.
+        group: Settings
+        type: array[
+        default:
+          - system:serviceaccount:kube-system:namespace-controller
+          - system:serviceaccount:kube-system:generic-garbage-collector
+          - system:kube-controller-manager
       - variable: exemptUsers
         label: Exempt users
         tooltip: Their requests are not checked. * stands for any text.
@@ -113,6 +122,7 @@ readme: |
 
   | Key | Default | Meaning |
   |---|---|---|
+  | `collectorUsers` | `system:kube-controller-manager`, and the `namespace-controller` and `generic-garbage-collector` accounts of `kube-system` | Their deletions are not checked |
   | `exemptUsers` | none | Their requests are not checked |
   | `severity` | each rule's own | A rule id, and `deny`, `warn`, `info` or `off` |
 

@@ -22,6 +22,9 @@ policies:
   # Its kinds are in its settings, so `rules` must name their resources, as in a webhook configuration.
   custom: {enabled: false, settings: {}, rules: []}
 
+# Where the pods listen. An IPv6 cluster needs "::".
+bindAddress: 0.0.0.0
+
 # No image is published. Build the Dockerfile, and name the result here.
 image:
   repository: lockstep
@@ -34,7 +37,8 @@ webhook:
   replicas: 2
   port: 3000
   tls:
-    # A kubernetes.io/tls Secret for <release>-webhook.<namespace>.svc. Empty makes the chart sign its own.
+    # A kubernetes.io/tls Secret for <service>.<namespace>.svc. The Service is <release>-lockstep-webhook, or
+    # <release>-webhook where the release's name has "lockstep". Empty makes the chart sign its own.
     secretName: ""
     # The PEM certificate that signed that Secret, or else the name of its cert-manager Certificate.
     ca: ""

@@ -22,7 +22,7 @@ fn variants() -> [Value; 4] {
         json!({}),
         json!({"mode": "protect", "policies": all_policies(), "webhook": webhook, "image": {"pullSecrets": ["pull"]}, "reconciler": {"enabled": true}}),
         json!({"host": "kubewarden", "policies": all_policies(), "kubewarden": {"registry": "registry.example/lockstep"}}),
-        json!({"host": "none", "reconciler": {"enabled": true, "act": ["dgd"], "namespace": "default"}}),
+        json!({"host": "none", "bindAddress": "::", "reconciler": {"enabled": true, "act": ["dgd"], "namespace": "default"}}),
     ]
 }
 

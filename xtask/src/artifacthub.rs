@@ -77,11 +77,19 @@ fn package(policy: &str, metadata: &Value, release: &Value) -> anyhow::Result<Va
         ("kubewarden/resources", hub_text("resources")?.to_owned()),
         ("kubewarden/questions-ui", questions),
     ]);
+    let mut flags = "";
     if let Some(resources) =
         metadata.get("contextAwareResources").filter(|resources| resources.get(0).is_some())
     {
         annotations.insert("kubewarden/contextAwareResources", yaml::of(resources));
+        flags = " --allow-context-aware";
     }
+    let caution = match metadata.pointer("/rules/0/resources/0").is_some_and(|resource| resource == "*") {
+        true => {
+            "\nBefore you apply it, narrow its `rules` to your kinds. As written they send it every update in the cluster.\n"
+        }
+        false => "",
+    };
     Ok(json!({
         "version": policy_text("version")?,
         "name": policy_text("title")?,
@@ -92,7 +100,7 @@ fn package(policy: &str, metadata: &Value, release: &Value) -> anyhow::Result<Va
         "keywords": hub_text("keywords")?.split(',').map(str::trim).collect::<Vec<_>>(),
         "provider": {"name": "Lockstep"},
         "containersImages": [{"name": "policy", "image": image}],
-        "install": format!("```console\nkwctl pull registry://{image}\nkwctl scaffold manifest -t ClusterAdmissionPolicy registry://{image}\n```\n"),
+        "install": format!("```console\nkwctl pull registry://{image}\nkwctl scaffold manifest -t ClusterAdmissionPolicy{flags} registry://{image}\n```\n{caution}"),
         "readme": policy_text("usage")?,
         "annotations": annotations,
     }))

@@ -13,13 +13,14 @@ const INITIAL_PAGES: u64 = 5;
 pub(crate) fn finish(module: &[u8]) -> anyhow::Result<Vec<u8>> {
     let mut finished = wasm_encoder::Module::new();
     // The stack pointer is a global, so that section exists, and it comes before the exports.
-    let mut first_global = 0;
+    let (mut first_global, mut imports_memory) = (0, false);
     for payload in Parser::new(0).parse_all(module) {
         let payload = payload?;
         let Some((id, range)) = payload.as_section() else { continue };
         let whole = module.get(range).unwrap_or_default();
         let data = match payload {
             Payload::ImportSection(imports) => {
+                imports_memory = imports.count() > 0;
                 imports.into_imports().try_for_each(|import| check(&import?))?;
                 whole.to_vec()
             }
@@ -45,6 +46,7 @@ pub(crate) fn finish(module: &[u8]) -> anyhow::Result<Vec<u8>> {
         };
         finished.section(&RawSection { id, data: &data });
     }
+    ensure!(imports_memory, "it does not import its memory; `make opa` has the linker's flags");
     Ok(finished.finish())
 }
 

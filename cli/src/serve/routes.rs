@@ -18,8 +18,8 @@ pub(super) type Response = hyper::Response<Full<Bytes>>;
 
 const JSON: &str = "application/json";
 const OPENMETRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
-/// The API server's default timeout. A request that has queued for longer is of no use to it.
-const MAX_QUEUED: Duration = Duration::from_secs(10);
+/// The API server's default timeout.
+const DEFAULT_PATIENCE: Duration = Duration::from_secs(10);
 
 enum Route {
     Ready,
@@ -91,17 +91,24 @@ async fn decision(
     asked: Asked,
     envelope: Envelope,
 ) -> Result<String, Refusal> {
+    let patience = patience(request.uri().query());
     let body = body(server, request).await?;
     let (server, queued) = (Arc::clone(server), Instant::now());
     let work = tokio::task::spawn_blocking(move || {
         // All of it moves here, so that its share of the budget is held until the work is done.
         let body = body;
-        if queued.elapsed() > MAX_QUEUED {
+        if queued.elapsed() > patience {
             return Err(Refusal::busy());
         }
         decide(&server, &body.bytes, asked, envelope)
     });
     work.await.map_err(|_| Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, "the evaluation was aborted"))?
+}
+
+/// How long the caller waits, which the API server tells as `?timeout=5s`. Work that has queued for longer is of no use.
+fn patience(query: Option<&str>) -> Duration {
+    let timeout = query.and_then(|query| query.split('&').find_map(|pair| pair.strip_prefix("timeout=")));
+    timeout.and_then(|timeout| humantime::parse_duration(timeout).ok()).unwrap_or(DEFAULT_PATIENCE)
 }
 
 fn refuse(server: &Server, refusal: &Refusal) -> Response {

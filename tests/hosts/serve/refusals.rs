@@ -26,6 +26,7 @@ fn a_malformed_request_gets_its_cause_and_no_value_is_quoted() {
         (raw("POST", "/", "{\"request\": {\"uid\": 7}}"), 400, "request.uid: expected a string"),
         (raw("POST", "/v1/data/lockstep/ok", &review), 400, "under input"),
         (raw("POST", "/validate/absent", &review), 404, "the ids are ok"),
+        (raw("POST", "/validate/ok?timeout=1ns", &review), 503, ""),
         (raw("POST", "/mutate/ok", &review), 404, "unknown route"),
         (raw("GET", "/validate/ok", ""), 405, "allow: POST"),
         (format!("{HEAD}content-encoding: gzip\r\n\r\n"), 415, "Content-Encoding"),

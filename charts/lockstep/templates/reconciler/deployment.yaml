@@ -16,7 +16,7 @@ data:
           args:
             - run
             - --settings=/etc/lockstep/settings.yml
-            - --addr=0.0.0.0:8080
+            - {{ printf (ternary "--addr=[%s]:8080" "--addr=%s:8080" (contains ":" .Values.bindAddress)) .Values.bindAddress | quote }}
             {{- with .Values.reconciler.act }}
             - --act={{ join "," . }}
             {{- end }}

@@ -40,7 +40,7 @@ spec:
           args:
             - serve
             - --policies=/etc/lockstep/policies/policies.yml
-            - --addr=0.0.0.0
+            - {{ printf "--addr=%s" .Values.bindAddress | quote }}
             - --port={{ .Values.webhook.port }}
             - --cert-file=/etc/lockstep/tls/tls.crt
             - --key-file=/etc/lockstep/tls/tls.key
