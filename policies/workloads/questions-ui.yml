@@ -1,4 +1,13 @@
 questions:
+  - variable: collectorUsers
+    label: Clean-up accounts
+    tooltip: Those of namespace deletion and garbage collection, which are never blocked. * stands for any text.
+    group: Settings
+    type: array[
+    default:
+      - system:serviceaccount:kube-system:namespace-controller
+      - system:serviceaccount:kube-system:generic-garbage-collector
+      - system:kube-controller-manager
   - variable: exemptUsers
     label: Exempt users
     tooltip: Their requests are not checked. * stands for any text.

@@ -17,12 +17,15 @@ pub enum Error {
     },
     /// The cluster does not serve a kind.
     #[error("the cluster does not serve {0}")]
+    #[non_exhaustive]
     NotServed(String),
     /// An object holds a value that a planner cannot read.
     #[error("{0}")]
+    #[non_exhaustive]
     Unreadable(String),
     /// Some of an object's children cannot be listed, so no plan is made.
     #[error("{0}")]
+    #[non_exhaustive]
     Incomplete(String),
     /// A stored record is not in the format that this release knows. It is left as it is.
     #[error("cannot read UpdateRecord {name}: {source}; repair it, or delete it to start afresh")]
@@ -38,6 +41,7 @@ pub enum Error {
     Hook(#[source] HookError),
     /// This executor cannot take such an action.
     #[error("{0}")]
+    #[non_exhaustive]
     Unsupported(&'static str),
     /// The system gave no random bytes for a salt or an identity.
     #[error("cannot get random bytes: {0}")]

@@ -11,7 +11,7 @@ fn review(new_service: Value) -> Value {
                "metadata": {"name": "llama"}, "spec": {"services": {"Decode": service}}})
     };
     json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": {
-        "uid": "42", "operation": "UPDATE", "userInfo": {"username": "alice"}, "options": null,
+        "uid": "42", "operation": "UPDATE", "userInfo": {"username": "developer"}, "options": null,
         "oldObject": graph(json!({"componentType": "worker"})), "object": graph(new_service),
     }})
 }

@@ -65,7 +65,6 @@ pub(crate) struct Child {
 
 /// How a child leads to the planned object.
 #[derive(Debug)]
-#[allow(dead_code, reason = "for the adapters of the other kinds")]
 pub(crate) enum Link {
     /// It has an owner of one of these kinds, which is the object or another of its children.
     Owner(&'static [&'static str]),
@@ -75,7 +74,6 @@ pub(crate) enum Link {
 
 /// How children are read afresh before an action.
 #[derive(Debug)]
-#[allow(dead_code, reason = "for the adapters of the other kinds")]
 pub(crate) enum Reread {
     /// List the namespace.
     All,

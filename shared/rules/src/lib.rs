@@ -43,6 +43,7 @@ pub mod nodepool;
 pub mod nodeset;
 pub mod plan;
 pub mod podcliqueset;
+#[doc(hidden)]
 pub mod record;
 pub mod workloads;
 
@@ -58,7 +59,7 @@ pub use verdict::{Finding, NotChecked, Restarts, Unreadable, Verdict};
 
 /// Every policy.
 pub const POLICIES: &[&Policy] = &[
-    // One a line, in the order of the rule reference.
+    // In the order of the rule reference.
     &dgd::POLICY,
     &podcliqueset::POLICY,
     &nodeset::POLICY,

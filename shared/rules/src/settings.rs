@@ -31,8 +31,21 @@ pub enum SettingDefault {
     /// True or false.
     Flag(bool),
     /// Declarations of rules, of which there are none by default.
-    Rules([(); 0]),
+    #[non_exhaustive]
+    Rules(#[doc(hidden)] [(); 0]),
 }
+
+/// For the policies that judge deletions.
+pub(crate) const COLLECTOR_USERS: Setting = Setting {
+    key: "collectorUsers",
+    summary: "The accounts of namespace deletion and garbage collection, whose clean-up is never blocked.",
+    // The last is what both use when kube-controller-manager has no account for each controller.
+    default: SettingDefault::Users(&[
+        "system:serviceaccount:kube-system:namespace-controller",
+        "system:serviceaccount:kube-system:generic-garbage-collector",
+        "system:kube-controller-manager",
+    ]),
+};
 
 const EXEMPT_USERS: Setting = Setting {
     key: "exemptUsers",
@@ -140,7 +153,7 @@ impl PolicySettings {
     }
 
     /// The value of a true-or-false setting.
-    pub fn flag(&self, setting: &Setting) -> bool {
+    pub(crate) fn flag(&self, setting: &Setting) -> bool {
         lookup(&self.flags, setting.key)
             .copied()
             .unwrap_or(matches!(setting.default, SettingDefault::Flag(true)))

@@ -34,6 +34,7 @@ impl<'a> Request<'a> {
     }
 
     /// Reads what [`to_payload`](Self::to_payload) wrote, but for the settings.
+    #[doc(hidden)]
     pub fn from_payload(payload: &Node<'a>) -> Read<Self> {
         let mut request = Self::from_admission(&payload.get("request"))?;
         let source = payload.get("source");

@@ -101,7 +101,7 @@ cases:
 
   - name: a set-once field gets its first value
     new: &owner
-      metadata.annotations: {example.test/owner: alice}
+      metadata.annotations: {example.test/owner: developer}
       spec.tier: gold
     expect: {nearMiss: [custom/owner, custom/tier]}
   - name: and keeps it

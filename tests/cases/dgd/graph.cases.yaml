@@ -146,7 +146,7 @@ cases:
 
   - name: a replace loses both worker hashes
     source: admission
-    caller: alice
+    caller: developer
     old: &hashes
       metadata.annotations: {nvidia.com/current-worker-hash: 1a2b3c4d, nvidia.com/current-worker-hash-v2: 5e6f7a8b}
     new: {metadata.annotations: null}

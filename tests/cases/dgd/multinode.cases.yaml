@@ -16,7 +16,7 @@ cases:
     expect: {deny: [dgd/node-topology], tokens: [f44583c55b7f]}
   - name: the defaulted twin in admission has the same token
     source: admission
-    caller: alice
+    caller: developer
     old:
       metadata.namespace: inference
       metadata.uid: 6f1c0a52

@@ -111,3 +111,12 @@ cases:
     old: *always
     new: {metadata.labels.team: search}
     expect: {warn: [workloads/forced-data-loss]}
+---
+base: {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: scratch}}
+settings: {workloads: {severity: {workloads/claim-deleted: deny}}}
+cases:
+  - name: namespace deletion goes through where deleting a claim is denied
+    source: admission
+    operation: DELETE
+    caller: system:serviceaccount:kube-system:namespace-controller
+    expect: {notChecked: ["*"], nearMiss: [workloads/claim-deleted]}

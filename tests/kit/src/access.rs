@@ -13,12 +13,6 @@ impl ControlPlane {
         self.write_kubeconfig(json!({"token": self.token}), "default")
     }
 
-    /// A kubeconfig for a named user, who may do only what RBAC grants to that name and those groups.
-    /// The group `system:masters` may do anything.
-    pub fn kubeconfig_for_user(&self, name: &str, groups: &[&str]) -> PathBuf {
-        self.write_kubeconfig(json!({"token": self.token, "as": name, "as-groups": groups}), "default")
-    }
-
     /// A kubeconfig with a real token of a service account, which is created if it is missing.
     pub fn kubeconfig_for_service_account(&self, namespace: &str, name: &str) -> PathBuf {
         let accounts = format!("/api/v1/namespaces/{namespace}/serviceaccounts");

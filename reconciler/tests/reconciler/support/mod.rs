@@ -1,5 +1,4 @@
 //! What the tests of all kinds share. A test makes a [`Scene`], its own namespace in a shared cluster.
-#![allow(dead_code, unused_imports, reason = "for the tests of the other kinds")]
 
 mod cluster;
 mod process;

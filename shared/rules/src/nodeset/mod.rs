@@ -21,7 +21,8 @@ pub use self::plan::PLANNER;
 use self::view::{NodeSet, Run};
 use crate::check::Check;
 use crate::pair::Pair;
-use crate::{Lookup, Operation, Policy, Request, Setting, SettingDefault, Target};
+use crate::settings::COLLECTOR_USERS;
+use crate::{Lookup, Operation, Policy, Request, Target};
 
 /// The `nodeset` policy.
 pub const POLICY: Policy = Policy {
@@ -47,17 +48,6 @@ const NODE_SET: Target = Target {
 
 const DEPLOYMENT: Target =
     Target { kind: "OpenStackDataPlaneDeployment", plural: "openstackdataplanedeployments", ..NODE_SET };
-
-const COLLECTOR_USERS: Setting = Setting {
-    key: "collectorUsers",
-    summary: "The accounts of namespace deletion and garbage collection, whose clean-up is never blocked.",
-    // The last is what both use when kube-controller-manager has no account for each controller.
-    default: SettingDefault::Users(&[
-        "system:serviceaccount:kube-system:namespace-controller",
-        "system:serviceaccount:kube-system:generic-garbage-collector",
-        "system:kube-controller-manager",
-    ]),
-};
 
 fn lookups(request: &Request<'_>, target: &Target) -> Vec<Lookup> {
     let set = request.new.as_ref().filter(|_| target.kind == NODE_SET.kind).map(NodeSet::new);

@@ -36,7 +36,7 @@ pub struct Condition {
 
 impl Condition {
     /// A condition with no time.
-    pub fn new(name: &str, status: Status, reason: &str, message: impl Into<String>) -> Self {
+    pub(crate) fn new(name: &str, status: Status, reason: &str, message: impl Into<String>) -> Self {
         let (name, reason) = (name.to_owned(), reason.to_owned());
         Self { name, status, reason, message: message.into(), last_transition_time: None }
     }

@@ -80,12 +80,38 @@ pub struct Note {
 
 impl Note {
     /// An ordinary happening.
-    pub fn new(reason: &str, message: impl Into<String>) -> Self {
+    pub(crate) fn new(reason: &str, message: impl Into<String>) -> Self {
         Self { reason: reason.to_owned(), message: message.into(), warning: false }
     }
 
     /// A happening that somebody should look at.
-    pub fn warning(reason: &str, message: impl Into<String>) -> Self {
+    pub(crate) fn warning(reason: &str, message: impl Into<String>) -> Self {
         Self { warning: true, ..Self::new(reason, message) }
+    }
+}
+
+/// The API server drops null fields, and what it returns must equal what was written.
+pub(crate) fn without_nulls(value: Value) -> Value {
+    match value {
+        Value::Object(fields) => {
+            let set = fields.into_iter().filter(|(_, field)| !field.is_null());
+            Value::Object(set.map(|(key, field)| (key, without_nulls(field))).collect())
+        }
+        other => other,
+    }
+}
+
+/// Applies a JSON merge patch, for the tests' stand-ins of an API server.
+#[cfg(test)]
+pub(crate) fn merge(target: &mut Value, patch: &Value) {
+    let Value::Object(fields) = patch else { return *target = patch.clone() };
+    if !target.is_object() {
+        *target = serde_json::json!({});
+    }
+    for (key, value) in fields {
+        match value {
+            Value::Null => drop(target.as_object_mut().unwrap().remove(key)),
+            _ => merge(&mut target[key], value),
+        }
     }
 }

@@ -31,7 +31,7 @@ impl Time {
     }
 
     /// Reads a timestamp of an object.
-    pub fn read(node: &Node<'_>) -> Read<Option<Self>> {
+    pub(crate) fn read(node: &Node<'_>) -> Read<Option<Self>> {
         let parse = |text: &str| Self::parse(text).ok_or_else(|| node.error(EXPECTED));
         node.string()?.as_deref().map(parse).transpose()
     }

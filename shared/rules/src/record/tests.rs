@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 
 use super::{Record, Sighting};
 use crate::dgd::{PLANNER, POLICY};
-use crate::plan::{Action, Mode, Note, Plan, Step, Time};
+use crate::plan::{Action, Mode, Note, Plan, Step, Time, merge};
 use crate::{APPROVE_ANNOTATION, PolicySettings};
 
 /// A graph, and a loop that keeps its record through JSON.
@@ -13,14 +13,6 @@ struct Story {
     settings: Value,
     live: bool,
     now: Time,
-}
-
-fn merge(target: &mut Value, patch: &Value) {
-    let Value::Object(fields) = patch else { return target.clone_from(patch) };
-    for (key, value) in fields {
-        merge(&mut target[key], value);
-        target.as_object_mut().unwrap().retain(|_, value| !value.is_null());
-    }
 }
 
 fn service(name: &str, patch: Value) -> Value {

@@ -25,6 +25,7 @@ use serde_json::Value;
 use self::fleet::Fleet;
 use self::update::Update;
 use crate::check::Check;
+use crate::settings::COLLECTOR_USERS;
 use crate::{Operation, Policy, Target};
 
 /// The `workloads` policy.
@@ -42,6 +43,7 @@ pub const POLICY: Policy = Policy {
         data::SECRET.target,
         leader_worker_set::KIND.target,
     ],
+    settings: &[&COLLECTOR_USERS],
     rules: rules::ALL,
     check,
     ..Policy::PLAIN
@@ -102,6 +104,10 @@ const UPDATE_AND_DELETE: &[Operation] = &[Operation::Update, Operation::Delete];
 
 fn check(check: &mut Check<'_>) -> Read<()> {
     let Some(kind) = KINDS.iter().find(|kind| kind.target.kind == check.kind) else { return Ok(()) };
+    if check.request.operation == Operation::Delete && check.caller_in(&[&COLLECTOR_USERS]) == Some(true) {
+        check.skip(None, "namespace deletion and garbage collection are never blocked");
+        return Ok(());
+    }
     (kind.on_request)(check);
     update::predict(check, kind, &|check, update| {
         for rule in kind.on_update {

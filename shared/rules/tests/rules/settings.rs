@@ -25,7 +25,7 @@ fn what_is_unknown_or_mistyped_is_an_error_that_names_its_place() {
             json!({"dgd": {"exemptUser": []}}),
             r#"dgd.exemptUser: unknown setting "exemptUser"; expected one of operatorUsers"#,
         ),
-        (json!({"dgd": {"exemptUsers": "alice"}}), "dgd.exemptUsers: expected a list, found a string"),
+        (json!({"dgd": {"exemptUsers": "developer"}}), "dgd.exemptUsers: expected a list, found a string"),
         (
             json!({"dgd": {"severity": {"dgd/x": "off"}}}),
             r#"dgd.severity["dgd/x"]: the dgd policy has no rule "dgd/x""#,
@@ -47,7 +47,8 @@ fn what_is_unknown_or_mistyped_is_an_error_that_names_its_place() {
 #[test]
 fn a_severity_replaces_the_declared_one() {
     let with = |severity: Value| {
-        let verdict = judge(TOGGLE, "alice", &json!({"dgd": {"severity": {"dgd/node-topology": severity}}}));
+        let verdict =
+            judge(TOGGLE, "developer", &json!({"dgd": {"severity": {"dgd/node-topology": severity}}}));
         verdict.findings.first().map(|finding| (finding.severity, finding.approval.is_some()))
     };
     assert_eq!(with(json!("deny")), Some((Severity::Deny, true)));
@@ -59,7 +60,11 @@ fn a_severity_replaces_the_declared_one() {
 #[test]
 fn a_rule_that_is_off_still_counts_its_restarts_and_one_raised_to_deny_can_be_approved() {
     let with = |severity| {
-        judge("a frontend restarts alone", "alice", &json!({"dgd": {"severity": {"dgd/restart": severity}}}))
+        judge(
+            "a frontend restarts alone",
+            "developer",
+            &json!({"dgd": {"severity": {"dgd/restart": severity}}}),
+        )
     };
     assert_eq!((with("off").findings.len(), with("off").restarts.pods), (0, Some(1)));
     assert!(!with("deny").allowed() && with("deny").findings[0].approval.is_some());
@@ -68,8 +73,8 @@ fn a_rule_that_is_off_still_counts_its_restarts_and_one_raised_to_deny_can_be_ap
 #[test]
 fn a_star_in_a_username_stands_for_any_text() {
     for (pattern, user, exempt) in [
-        ("alice", "alice", true),
-        ("alice", "alice2", false),
+        ("developer", "developer", true),
+        ("developer", "alice2", false),
         ("*", "anyone", true),
         ("ci:*", "ci:", true),
         ("ci:*", "x:ci:a", false),

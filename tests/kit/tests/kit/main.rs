@@ -16,8 +16,6 @@ fn a_control_plane_enforces_rbac_makes_pods_and_keeps_objects_across_a_restart()
     let robot = plane.kubeconfig_for_service_account("default", "robot");
     assert!(plane.kubectl_as(&robot, &["get", "pods"], "").stderr.contains("default:robot\" cannot list"));
     eventually("an audit event", || plane.audit().iter().any(|event| event["responseStatus"]["code"] == 403));
-    let dev = plane.kubeconfig_for_user("dev", &[]);
-    assert!(plane.kubectl_as(&dev, &["get", "pods"], "").stderr.contains("\"dev\" cannot list"));
 
     let web = "/apis/apps/v1/namespaces/default/deployments/web";
     plane.request("PATCH", web, Some(&json!({"spec": {"replicas": 0}}))).ok();

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{ANNOTATION, PLANNER, desired_pools};
 use crate::PolicySettings;
-use crate::plan::{Input, Mode, Plan, Reference, Step, Time};
+use crate::plan::{Input, Mode, Plan, Reference, Step, Time, merge};
 
 pub(super) const BROKER_ID: &str = "operator.redpanda.com/node-id";
 
@@ -160,13 +160,5 @@ impl World {
             Step::Decommission { pod, .. } | Step::Recommission { pod, .. } => assert_fresh(pod),
             other => panic!("no node pool needs {other:?}"),
         }
-    }
-}
-
-fn merge(target: &mut Value, patch: &Value) {
-    let Value::Object(fields) = patch else { return target.clone_from(patch) };
-    for (key, value) in fields {
-        merge(&mut target[key], value);
-        target.as_object_mut().unwrap().retain(|_, value| !value.is_null());
     }
 }

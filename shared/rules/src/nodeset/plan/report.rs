@@ -6,7 +6,7 @@ use super::memory::{Memory, State};
 use super::observed::{Deployment, Observed, Phase};
 use super::progress::failure;
 use super::requests::Next;
-use crate::plan::{Condition, Status};
+use crate::plan::{Condition, Status, without_nulls};
 use crate::words::{count, quote};
 
 /// The latest Deployment decides, with the operator's reasons.
@@ -82,12 +82,4 @@ pub(super) fn details(seen: &Observed<'_>, memory: &Memory, next: &Next) -> Valu
         "requests": memory.requests,
         "waitingFor": next.obstacle,
     }))
-}
-
-/// The API server drops nulls, and the record would then never equal what is stored.
-fn without_nulls(mut object: Value) -> Value {
-    if let Value::Object(fields) = &mut object {
-        fields.retain(|_, value| !value.is_null());
-    }
-    object
 }

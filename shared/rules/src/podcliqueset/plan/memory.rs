@@ -4,7 +4,7 @@ use lockstep_diff::Read;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::plan::{Input, Time};
+use crate::plan::{Input, Time, without_nulls};
 
 const VERSION: u32 = 1;
 
@@ -89,16 +89,5 @@ impl Memory {
 
     pub(super) fn to_value(&self) -> Value {
         without_nulls(json!(self))
-    }
-}
-
-/// The API server drops null fields, and what it returns must equal what was written.
-pub(super) fn without_nulls(value: Value) -> Value {
-    match value {
-        Value::Object(fields) => {
-            let set = fields.into_iter().filter(|(_, field)| !field.is_null());
-            Value::Object(set.map(|(key, field)| (key, without_nulls(field))).collect())
-        }
-        other => other,
     }
 }

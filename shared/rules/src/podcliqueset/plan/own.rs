@@ -6,10 +6,10 @@ use lockstep_diff::{Node, Read};
 use serde_json::{Map, Value, json};
 
 use super::fleet::{Clique, Fleet, Group, MISSING_AT_ONCE, Replica};
-use super::memory::{Memory, without_nulls};
+use super::memory::Memory;
 use super::progress;
 use super::target::{HASH_LABEL, Version, digest};
-use crate::plan::{Action, Object, Step};
+use crate::plan::{Action, Object, Step, without_nulls};
 use crate::podcliqueset::view::Strategy;
 use crate::podcliqueset::{CLIQUE, GROUP};
 

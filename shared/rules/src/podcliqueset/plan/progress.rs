@@ -4,9 +4,9 @@ use lockstep_diff::{Kind, Node, Read};
 use serde_json::{Value, json};
 
 use super::fleet::{Clique, Fleet, Replica};
-use super::memory::{Memory, Turn, Update, without_nulls};
+use super::memory::{Memory, Turn, Update};
 use super::target::Version;
-use crate::plan::{Note, Time};
+use crate::plan::{Note, Time, without_nulls};
 use crate::podcliqueset::status::Status;
 use crate::podcliqueset::view::Strategy;
 

@@ -4,10 +4,10 @@ use lockstep_diff::Read;
 use serde_json::json;
 
 use super::fleet::Fleet;
-use super::memory::{Memory, without_nulls};
+use super::memory::Memory;
 use super::progress;
 use super::target::Version;
-use crate::plan::{Condition, Plan, Status};
+use crate::plan::{Condition, Plan, Status, without_nulls};
 use crate::podcliqueset::status::Status as Reported;
 use crate::podcliqueset::view::Strategy;
 use crate::words::{count, list};

@@ -6,7 +6,7 @@ use lockstep_diff::{Document, Read};
 use serde_json::{Value, json};
 
 use crate::PolicySettings;
-use crate::plan::{Action, Input, Mode, Plan, Step, Time};
+use crate::plan::{Action, Input, Mode, Plan, Step, Time, merge};
 use crate::podcliqueset::PLANNER;
 
 pub(super) const SET: &str = "chat";
@@ -29,19 +29,6 @@ pub(super) struct World {
 fn clique(name: &str, (replicas, minimum): Size) -> Value {
     let containers = json!([{"name": "main", "image": "v1", "env": [{"name": "A"}, {"name": "B"}]}]);
     json!({"name": name, "spec": {"roleName": name, "replicas": replicas, "minAvailable": minimum, "podSpec": {"containers": containers}}})
-}
-
-pub(super) fn merge(target: &mut Value, patch: &Value) {
-    let Value::Object(fields) = patch else { return *target = patch.clone() };
-    if !target.is_object() {
-        *target = json!({});
-    }
-    for (key, value) in fields {
-        match value {
-            Value::Null => drop(target.as_object_mut().unwrap().remove(key)),
-            _ => merge(&mut target[key], value),
-        }
-    }
 }
 
 pub(super) fn is_ready(pod: &Value) -> bool {
