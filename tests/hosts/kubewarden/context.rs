@@ -67,23 +67,22 @@ fn policy_server_reads_the_other_objects_that_rules_need_and_its_warnings_reach_
         "apiVersion": "grove.io/v1alpha1", "kind": "PodClique", "metadata": {"name": "router"},
         "spec": {"replicas": 4, "minAvailable": 3},
     });
-    apply(
-        &plane,
-        &[&roles[..], &[clique, edits("nodeset")["object"].take(), edits("nodepool")["object"].take()]]
-            .concat(),
-        &[],
-    )
-    .ok();
+    // The operator compares only the nodes of pre-provisioned sets.
+    let mut twin = edits("nodeset")["object"].take();
+    twin["spec"]["preProvisioned"] = json!(true);
+    let node = |address: &str| json!({"ansible": {"ansibleHost": address}});
+    twin["spec"]["nodes"] = json!({"oak": node("192.0.2.1")});
+    apply(&plane, &[&roles[..], &[clique, twin.clone(), edits("nodepool")["object"].take()]].concat(), &[])
+        .ok();
     let _server = deploy(&plane, &server, &of_kind(&objects, "ClusterAdmissionPolicy"));
 
-    let mut twin = edits("nodeset")["object"].take();
     twin["metadata"]["name"] = json!("twin");
-    twin["spec"]["nodes"] = json!({"oak": {}, "yew": {}});
+    twin["spec"]["nodes"] = json!({"oak": node("192.0.2.2")});
     let create = |object: &Value| {
         plane.kubectl_with_input(&["create", "--dry-run=server", "-f", "-"], &object.to_string())
     };
     assert!(!eventually_says("denied the request: [nodeset/duplicate-node]", || create(&twin)).success);
-    twin["spec"]["nodes"] = json!({"yew": {}});
+    twin["spec"]["nodes"] = json!({"yew": node("192.0.2.2")});
     let distinct = create(&twin);
     assert_eq!((distinct.success, &*distinct.stderr), (true, ""));
 

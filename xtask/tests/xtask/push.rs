@@ -1,8 +1,10 @@
 //! Publishing, to a registry on loopback that keeps what it is sent.
 
 use std::collections::HashMap;
+use std::net::{TcpListener, TcpStream};
 use std::process::Command;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use lockstep_testkit::{dist, optional_program, program};
 use serde_json::{Value, json};
@@ -44,6 +46,26 @@ fn registry() -> (String, Stored) {
     found
 }
 
+/// kwctl tries TLS first, and the registry would wait for the end of that line. Gives the new address.
+fn refusing_tls(address: String) -> String {
+    const HANDSHAKE: u8 = 0x16;
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let own = listener.local_addr().unwrap().to_string();
+    std::thread::spawn(move || {
+        for client in listener.incoming().flatten() {
+            let mut first = [0];
+            if client.peek(&mut first).is_ok() && first != [HANDSHAKE] {
+                let server = TcpStream::connect(&address).unwrap();
+                for (from, to) in [(&client, &server), (&server, &client)] {
+                    let (mut from, mut to) = (from.try_clone().unwrap(), to.try_clone().unwrap());
+                    std::thread::spawn(move || std::io::copy(&mut from, &mut to));
+                }
+            }
+        }
+    });
+    own
+}
+
 fn push(address: &str, policies: &[String]) {
     program("oras");
     let registry = format!("--registry={address}/team");
@@ -82,13 +104,13 @@ fn each_module_is_pushed_with_kubewardens_media_types() {
 #[test]
 fn kwctl_pulls_what_was_pushed() {
     let Some(kwctl) = optional_program("kwctl") else { return };
-    let ((address, _), folder) = (registry(), tempfile::tempdir().unwrap());
+    let (address, folder) = (refusing_tls(registry().0), tempfile::tempdir().unwrap());
     push(&address, &["dgd".into()]);
     std::fs::write(folder.path().join("sources.yml"), json!({"insecure_sources": [address]}).to_string())
         .unwrap();
     std::fs::write(folder.path().join("trust.json"), "{}").unwrap();
     let mut pull = Command::new(kwctl);
-    pull.current_dir(&folder).env("XDG_CACHE_HOME", folder.path());
+    pull.current_dir(&folder).env("XDG_CACHE_HOME", folder.path()).env("DOCKER_CONFIG", folder.path());
     pull.args([
         "pull",
         "--sources-path=sources.yml",
@@ -96,7 +118,7 @@ fn kwctl_pulls_what_was_pushed() {
         "--output-path=pulled.wasm",
     ]);
     pull.arg(format!("registry://{address}/team/lockstep-dgd:v{}", env!("CARGO_PKG_VERSION")));
-    assert_cmd::Command::from_std(pull).assert().success();
+    assert_cmd::Command::from_std(pull).timeout(Duration::from_secs(60)).assert().success();
     assert!(std::fs::read(folder.path().join("pulled.wasm")).unwrap() == built("dgd"));
 }
 
