@@ -20,3 +20,14 @@ jobs:
       - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt --target wasm32-wasip1,wasm32-unknown-unknown
       - run: rustup default 1.95
       - run: .ci/run
+
+  install:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95 --profile minimal
+      - run: rustup default 1.95
+      - run: make test-install
+      - run: rustup target add wasm32-wasip1 wasm32-unknown-unknown
+      - run: make dist PROFILE=dev
