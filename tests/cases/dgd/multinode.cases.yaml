@@ -99,3 +99,10 @@ cases:
     move:
       spec.components[2]: spec.components[0]
     expect: {deny: [dgd/node-topology], tokens: [f44583c55b7f], paths: ["spec.components[0].multinode"]}
+---
+base: alpha.yaml
+cases:
+  - name: a repair names the workload to delete
+    old: {spec.services.Frontend.multinode: {}}
+    new: {spec.services.Frontend.multinode: null}
+    expect: {warn: [dgd/multinode-repair], says: ["delete the service's LeaderWorkerSet"]}

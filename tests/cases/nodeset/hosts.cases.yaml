@@ -194,4 +194,4 @@ cases:
     expect: {warn: [nodeset/provisioning-only], nearMiss: [nodeset/node-released]}
   - name: deleting the NodeSet leaves the machines running
     operation: DELETE
-    expect: {warn: [nodeset/node-released]}
+    expect: {warn: [nodeset/node-released], says: [while the machines still use them]}

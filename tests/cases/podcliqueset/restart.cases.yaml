@@ -190,3 +190,6 @@ cases:
     old: {metadata.uid: u, metadata.resourceVersion: "7"}
     new: {"spec.template.cliques[0].spec.minAvailable": null}
     expect: {deny: [podcliqueset/min-available]}
+  - name: a set whose replicas are dropped has no pods left to restart
+    new: {<<: *router, spec.replicas: null}
+    expect: {warn: [podcliqueset/scale-to-zero], restarts: {pods: 0}}

@@ -105,3 +105,20 @@ cases:
     new:
       spec.template.topologyConstraint.pack.required: rack
     expect: {deny: [podcliqueset/constraint-form, podcliqueset/topology]}
+---
+base: set.yaml
+cases:
+  - name: each constraint with no topology has a token of its own
+    operation: CREATE
+    new:
+      spec.template.cliques[0].topologyConstraint: {pack: {required: rack}}
+      spec.template.cliques[3].topologyConstraint: {pack: {required: rack}}
+    expect: {deny: [podcliqueset/topology-name], tokens: [cf4772b317a9, d54222b732e6]}
+  - name: a legacy constraint that is removed gets the advice to repair it
+    old: {spec.template.topologyConstraint: {packDomain: rack}}
+    new: {spec.template.topologyConstraint: null}
+    expect: {deny: [podcliqueset/topology], says: [add topologyName alone]}
+  - name: a sound one does not
+    old: {spec.template.topologyConstraint: {topologyName: hall, pack: {required: rack}}}
+    new: {spec.template.topologyConstraint: null}
+    expect: {deny: [podcliqueset/topology], says: [create a PodCliqueSet under a new name]}

@@ -171,3 +171,10 @@ cases:
     old: {metadata.uid: 7d1c}
     new: *no-volumes
     expect: {info: [], notChecked: ["*"], says: ["removes volumes[settings]"], restarts: {atLeast: true}}
+---
+base: deployment.yaml
+cases:
+  - name: one wrong type in place of another is still an error
+    old: {spec.minReadySeconds: true}
+    new: {spec.minReadySeconds: soon}
+    expect: {errors: [spec.minReadySeconds], notChecked: []}

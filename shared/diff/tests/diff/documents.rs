@@ -85,9 +85,15 @@ const PIECES: &[&str] = &[
 #[test]
 fn any_three_pieces_are_accepted_exactly_where_serde_json_accepts_them() {
     let mut accepted = 0;
-    for (before, after) in
-        [("", ""), ("[1", "]"), ("{\"a\":", "}"), ("{", "1}"), ("\"", "\""), ("\"a", "and on\" ")]
-    {
+    for (before, after) in [
+        ("", ""),
+        ("[1", "]"),
+        ("[1000", "]"),
+        ("{\"a\":", "}"),
+        ("{", "1}"),
+        ("\"", "\""),
+        ("\"a", "and on\" "),
+    ] {
         let pieces = || PIECES.iter().chain([&""]);
         for (a, b) in pieces().flat_map(|a| pieces().map(move |b| (a, b))) {
             for c in pieces() {
@@ -167,4 +173,22 @@ fn an_error_tells_two_objects_of_one_envelope_apart() {
     let [old, new] = ["old", "new"].map(|key| document.root().get(key).as_root());
     let error = old.get("a").bool().unwrap_err();
     assert!(error.is_in(&old) && !error.is_in(&new));
+}
+
+#[test]
+fn a_key_that_repeats_in_sorted_text_counts_once() {
+    for text in [r#"{"a": 1, "a": 2}"#, r#"{"0": 0, "a": 1, "a": 2}"#] {
+        let document = Document::parse(text).unwrap();
+        let entries = document.root().entries().unwrap();
+        let values: Vec<_> =
+            entries.iter().filter(|(key, _)| key == "a").map(|(_, value)| value.json()).collect();
+        assert_eq!(values, ["2"]);
+    }
+}
+
+#[test]
+fn a_very_long_way_into_nothing_overflows_no_stack() {
+    let document = Document::parse("{}").unwrap();
+    let lost = (0..200_000).fold(document.root(), |node, _| node.get("a"));
+    assert_eq!(lost.path().steps().len(), 200_000);
 }

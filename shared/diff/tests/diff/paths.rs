@@ -13,6 +13,7 @@ proptest! {
         steps in prop::collection::vec(prop_oneof![text().prop_map(Step::Key), any::<usize>().prop_map(Step::Index)], 0..6)
     ) {
         let path = Path::from_iter(steps);
+        prop_assert_eq!(&serde_json::from_value::<Path>(serde_json::json!(path)).unwrap(), &path);
         prop_assert_eq!(path.to_string().parse(), Ok(path));
     }
 }

@@ -63,3 +63,19 @@ fn every_declaration_is_complete_and_has_its_own_id() {
         }
     }
 }
+
+/// Too large for a case file.
+#[test]
+fn a_cliques_annotations_may_have_256_kib_of_keys_and_values() {
+    use lockstep_rules::{Document, Request, Settings, evaluate};
+
+    for (bytes, allowed) in [(256 << 10, true), ((256 << 10) + 1, false)] {
+        let clique = serde_json::json!({"name": "a", "annotations": {"note": "x".repeat(bytes - 4)}, "spec": {"replicas": 1}});
+        let set = serde_json::json!({
+            "apiVersion": "grove.io/v1alpha1", "kind": "PodCliqueSet", "metadata": {"name": "big"},
+            "spec": {"template": {"cliques": [clique]}},
+        });
+        let set = Document::from_serialize(&set).unwrap();
+        assert_eq!(evaluate(&Request::create(set.root()), &Settings::default()).allowed(), allowed);
+    }
+}
