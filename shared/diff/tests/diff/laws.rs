@@ -133,3 +133,9 @@ fn strings_are_the_same_exactly_when_they_decode_alike() {
         }
     }
 }
+
+#[test]
+fn a_quantitys_default_may_be_spelled_any_way() {
+    let [absent, spelled] = ["{}", r#"{"cpu": "1000m"}"#].map(|text| Document::parse(text).unwrap());
+    assert!(same(&absent.root(), &spelled.root(), SHAPE));
+}
