@@ -129,6 +129,12 @@ impl<'a> Check<'a> {
         self.restarts = self.restarts.plus(restarts);
     }
 
+    /// Says that pods may restart which cannot be counted, and why. The count becomes a lower bound.
+    pub(crate) fn may_restart(&mut self, rule: &Rule<'_>, reason: String) {
+        self.skip(Some(rule), reason);
+        self.restart(Restarts { at_least: true, ..Restarts::NONE });
+    }
+
     /// A value of `field` for a message, with what is sensitive masked.
     pub(crate) fn show(&self, field: &Node<'_>, value: &Value) -> String {
         show(&self.masked(field, value.clone()))

@@ -123,12 +123,11 @@ pub(super) fn of_pool(pools: &Pair<Pool<'_>>) -> Read<Vec<Cause>> {
 
 /// The changed fields of a pool whose effect the rules do not know.
 pub(super) fn unknown_in_pool(pools: &Pair<Pool<'_>>) -> Read<Vec<String>> {
-    let is_named = !pools.old.implicit && !pools.new.implicit;
+    if pools.old.implicit || pools.new.implicit || pools.old.node.json() == pools.new.node.json() {
+        return Ok(Vec::new());
+    }
     let changed = changed_entries(&pools.map(|pool| pool.node.clone()))?.into_iter();
-    Ok(changed
-        .filter(|(key, _)| is_named && !shape::POOL.lists(key))
-        .map(|(key, _)| clip(&key, 60))
-        .collect())
+    Ok(changed.filter(|(key, _)| !shape::POOL.lists(key)).map(|(key, _)| clip(&key, 60)).collect())
 }
 
 /// What differs for the pods of every pool.

@@ -24,8 +24,7 @@ pub(super) fn check<'a>(check: &mut Check<'_>, clusters: &Pair<Cluster<'a>>, poo
         }
     }
     if spared && !unknown.is_empty() {
-        check.skip(Some(&RESTART), format!("a change of {} may restart every broker", list(unknown)));
-        check.restart(Restarts { at_least: true, ..Restarts::NONE });
+        check.may_restart(&RESTART, format!("a change of {} may restart every broker", list(unknown)));
     }
 }
 
@@ -53,11 +52,8 @@ fn restart(check: &mut Check<'_>, pools: &Pair<Pool<'_>>, shared: &Summary<'_>) 
         (None, None) => {
             let unknown = pod_inputs::unknown_in_pool(pools)?;
             if !unknown.is_empty() {
-                check.skip(
-                    Some(&RESTART),
-                    format!("a change of {} may restart {}", list(unknown), pools.new.title()),
-                );
-                check.restart(Restarts { at_least: true, ..Restarts::NONE });
+                let reason = format!("a change of {} may restart {}", list(unknown), pools.new.title());
+                check.may_restart(&RESTART, reason);
             }
             return Ok(true);
         }

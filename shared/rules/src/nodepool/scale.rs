@@ -5,7 +5,6 @@ use serde_json::json;
 
 use super::rules::{DRAIN, DRAIN_BEFORE_READY, DRAIN_UNDONE, RESTART, SCALE};
 use super::view::{Cluster, Pool, PoolChanges};
-use crate::Restarts;
 use crate::check::Check;
 use crate::draft::Draft;
 use crate::words::{count, list, quote};
@@ -96,8 +95,7 @@ pub(super) fn check<'a>(check: &mut Check<'_>, cluster: &Cluster<'a>, pools: &Po
                 "the running brokers of {} restart if its spec is not the one that was removed",
                 resize.pool.title()
             );
-            check.skip(Some(&RESTART), reason);
-            check.restart(Restarts { at_least: true, ..Restarts::NONE });
+            check.may_restart(&RESTART, reason);
         }
         let finding = check.report(rule, &resize.pool.name, message);
         match resize.new {

@@ -93,14 +93,15 @@ fn keep_stored_names<'a>(
             .report(&DOMAIN_NAME, &old.name, message)
             .at(&sets.new.metal.get("domainName"))
             .values(&*old.name, &*host.name)
-            .next(pin(old));
+            .next(pin(old, &old.key));
         host.name.clone_from(&old.name);
     }
     Ok(())
 }
 
-fn pin(host: &Host<'_>) -> String {
-    format!("set hostName to {} in node {}", quote(&host.name), quote(&host.key))
+/// How the node under `key` keeps the host's name.
+fn pin(host: &Host<'_>, key: &str) -> String {
+    format!("set hostName to {} in node {}", quote(&host.name), quote(key))
 }
 
 pub(super) fn check(check: &mut Check<'_>, sets: &Pair<NodeSet<'_>>, roster: &Roster<'_>) -> Read<()> {
@@ -137,7 +138,7 @@ fn removed(check: &mut Check<'_>, host: &Host<'_>, wipes: bool, namesake: Option
     let message = format!("{kind}{} is removed", host.title());
     let finding = check.report(rule, &host.name, message).at(&host.node).values(&*host.name, ());
     if let Some(namesake) = namesake.filter(|_| is_fqdn(&host.name)) {
-        finding.next(format!("set hostName to {} in node {}", quote(&host.name), quote(&namesake.key)));
+        finding.next(pin(host, &namesake.key));
     }
 }
 
@@ -152,12 +153,12 @@ fn renamed(check: &mut Check<'_>, sets: &Pair<NodeSet<'_>>, host: Pair<&Host<'_>
     let finding = check.report(rule, &host.old.key, message);
     finding.at(&field).values(&*host.old.name, &*host.new.name);
     if !wipes {
-        finding.next(pin(host.old)).consequence(
+        finding.next(pin(host.old, &host.old.key)).consequence(
             "The operator takes it for another node. It frees its addresses and reserves them anew, \
              so those without a fixedIP may change.",
         );
     } else if domain.new.is_empty() || is_fqdn(&host.old.name) {
-        finding.next(pin(host.old));
+        finding.next(pin(host.old, &host.old.key));
     } else if !domain.old.is_empty() {
         finding.next(format!("restore domainName to {}", quote(&domain.old)));
     } else {

@@ -109,11 +109,8 @@ pub(super) fn respelled(check: &mut Check<'_>, clique: &Pair<&Part<'_>>, strateg
     let fields = pod_inputs::respelled(clique);
     if !fields.is_empty() && strategy != Strategy::OnDelete {
         let (title, fields) = (clique.new.title(), list(fields));
-        check.skip(
-            Some(&RESTART),
-            format!("{title} may restart: the spelling of {fields} changes, which is hashed"),
-        );
-        check.restart(Restarts { at_least: true, ..Restarts::NONE });
+        let reason = format!("{title} may restart: the spelling of {fields} changes, which is hashed");
+        check.may_restart(&RESTART, reason);
     }
 }
 
